@@ -1,18 +1,21 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>face_perception</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Finds, levels and names the faces in front of a robot, on one CPU core.</description>
   <maintainer email="maintainers@users.noreply.faceperception.example">face_perception maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>face_perception_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numba</exec_depend>

@@ -6,7 +6,7 @@ NAME = "face_perception"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Finds, levels and names the faces in front of a robot, on one CPU core.",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -16,8 +16,8 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        (f"share/{NAME}/launch", [f"launch/{NAME}.launch.py"]),
-        (f"share/{NAME}/config", [f"config/{NAME}.yaml"]),
+        (f"share/{NAME}/launch", [f"launch/{NAME}.launch.py", "launch/camera.launch.py"]),
+        (f"share/{NAME}/config", [f"config/{NAME}.yaml", "config/large_frames.xml"]),
     ],
     python_requires=">=3.10",
     install_requires=[
@@ -27,7 +27,9 @@ setup(
         "numpy>=1.21",
         "opencv-python>=4.5.4,<5",  # the wheels of version 5 have no cascade files
         "pillow>=9.0",
+        "pillow-heif>=0.10",
         "platformdirs>=2.5",
+        "pygame-ce>=2.2",
         "PyYAML>=5.4",
         "scikit-image>=0.18",
         "scikit-learn>=0.23",
@@ -35,11 +37,15 @@ setup(
         "threadpoolctl>=3.0",
         "tqdm>=4.57",
     ],
-    extras_require={"test": ["hypothesis", "pytest"]},
+    extras_require={
+        "sface": ["huggingface_hub>=0.23", "onnx>=1.16", "onnxruntime>=1.20"],
+        "test": ["hypothesis", "pytest", "python-xlib"],
+    },
     entry_points={
         "console_scripts": [
             f"face-perception = {NAME}.cli.main:main",
             f"face_perception_node = {NAME}.ros.main:main",
+            f"camera_node = {NAME}.ros.main:camera_main",
         ]
     },
     zip_safe=False,

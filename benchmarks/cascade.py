@@ -1,14 +1,11 @@
-"""Our cascade evaluator beside OpenCV's: the same cascade, settings and images, on one thread.
+"""Our cascade evaluator beside OpenCV's: the same cascade, settings and images, on one thread."""
 
-Usage: python benchmarks/cascade.py DATA
-"""
-
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import cv2
+from tables import print_table
 
 from face_perception.arrays import Array, Image
 from face_perception.datasets import photos_in, read_gray
@@ -31,7 +28,7 @@ def timed(detect: Callable[[Image], Array], gray: Image) -> tuple[float, set[Box
     return min(times), {clip_box(box, gray.shape) for box in boxes}
 
 
-def compare(name: str, images: list[Image], min_size_px: int) -> None:
+def compare(name: str, images: list[Image], min_size_px: int) -> list[object]:
     ours = CascadeSearch(min_size_px, SCALE_STEP, MIN_NEIGHBORS).boxes
     classifier = cv2.CascadeClassifier(str(cascade_path()))
 
@@ -44,8 +41,8 @@ def compare(name: str, images: list[Image], min_size_px: int) -> None:
         our_s, their_s = our_s + our_time, their_s + their_time
         same += len(our_boxes & their_boxes)
         total += max(len(our_boxes), len(their_boxes))
-    times = " | ".join(f"{1000 * seconds / len(images):.1f}" for seconds in (our_s, their_s))
-    print(f"| {name} | {min_size_px} | {times} | {their_s / our_s:.1f} | {same} of {total} |")
+    times_ms = [1000 * seconds / len(images) for seconds in (our_s, their_s)]
+    return [name, min_size_px, *times_ms, their_s / our_s, f"{same} of {total}"]
 
 
 def video_frames(path: Path, every: int) -> list[Image]:
@@ -53,19 +50,17 @@ def video_frames(path: Path, every: int) -> list[Image]:
     return [cv2.cvtColor(frame.bgr, cv2.COLOR_BGR2GRAY) for frame in frames]
 
 
-def main(test: Path) -> None:
+def measure(test: Path) -> None:
     use_one_core()
     imm, lfw = (
         [read_gray(path) for path in photos_in(test / name)] for name in ("imm", "lfw_eyes")
     )
-    print("| images | from px | ours, ms | OpenCV, ms | times faster | same boxes |")
-    print("| --- " * 6 + "|")
-    compare("`imm`, 640x480", imm, 48)
-    compare("`imm`, 640x480", imm[::4], 24)
-    compare("`lfw_eyes`, 250x250", lfw, 48)
-    compare("`room_visitors`, 768x432", video_frames(test / "videos/room_visitors.mp4", 30), 48)
-    compare("`crowd_1080p`", video_frames(test / "videos/crowd_1080p.mp4", 10), 48)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]) / "test")
+    videos = test / "videos"
+    rows = [
+        compare("`imm`, 640x480", imm[::2], 48),
+        compare("`imm`, 640x480", imm[::8], 24),
+        compare("`lfw_eyes`, 250x250", lfw[::2], 48),
+        compare("`room_visitors`, 768x432", video_frames(videos / "room_visitors.mp4", 60), 48),
+        compare("`crowd_1080p`", video_frames(videos / "crowd_1080p.mp4", 20), 48),
+    ]
+    print_table(["images", "from px", "ours, ms", "OpenCV, ms", "gain", "same boxes"], rows)

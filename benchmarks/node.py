@@ -1,89 +1,87 @@
-"""The node in a process of its own, fed one face at 640x480 and 30 Hz by a reliable camera.
+"""The node in a process of its own, fed one face at 640x480 and 30 Hz by our camera node.
 
-Usage: tools/isolated python benchmarks/node.py DATA
+Beside it, the library alone on the same frames at the same pace, which leaves its caches as cold.
 """
 
-import array
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import cv2
 import numpy as np
-import rclpy
-from face_perception_msgs.msg import FaceArray
-from rclpy.executors import SingleThreadedExecutor
-from sensor_msgs.msg import Image
+from tables import print_table
 
 from face_perception import Gallery, Pipeline
-from face_perception.media.sources import VideoFile
+from face_perception.threads import use_one_core
 
-RATE_HZ = 30
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("test", "test/ros")]
+from harness import CAMERA, LARGE_FRAMES, NODE, Peer, cpu_seconds
+from support import write_video
+
+RATE_HZ, SECONDS = 30, 20
 
 
-def cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+def library_alone(pipeline: Pipeline, frames: list[np.ndarray]) -> list[object]:
+    times_ms, start_s, start_cpu_s = [], time.monotonic(), time.process_time()
+    for number, bgr in enumerate(frames[: RATE_HZ * SECONDS], 1):
+        began_s = time.perf_counter()
+        pipeline.track(bgr, number / RATE_HZ)
+        times_ms.append(1000 * (time.perf_counter() - began_s))
+        time.sleep(max(0, start_s + number / RATE_HZ - time.monotonic()))
+    load = 100 * (time.process_time() - start_cpu_s) / SECONDS
+    return ["", np.mean(times_ms), np.percentile(times_ms, 99), "", load]
 
 
-def measure(frames: list[np.ndarray], pid: int) -> None:
-    peer, executor = rclpy.create_node("benchmark"), SingleThreadedExecutor()
-    executor.add_node(peer)
-    delays_ms: list[float] = []
-
-    def answered(faces: FaceArray) -> None:
-        delays_ms.append(
-            (time.time_ns() - rclpy.time.Time.from_msg(faces.header.stamp).nanoseconds) / 1e6
-        )
-
-    def send(bgr: np.ndarray, until_s: float) -> None:
-        image = Image(height=480, width=640, encoding="bgr8", step=1920)
-        image.data = array.array("B", bgr.tobytes())
-        image.header.stamp = peer.get_clock().now().to_msg()
-        camera.publish(image)
-        while (left_s := until_s - time.monotonic()) > 0:
-            executor.spin_once(left_s)
-
-    camera = peer.create_publisher(Image, "image", 5)
-    peer.create_subscription(FaceArray, "faces", answered, 10)
-    while not delays_ms:
-        send(frames[0], time.monotonic() + 1)
-    delays_ms.clear()
-    start_s, start_cpu_s = time.monotonic(), cpu_seconds(pid)
-    for number, bgr in enumerate(frames, 1):
-        send(bgr, start_s + number / RATE_HZ)
-    load = (cpu_seconds(pid) - start_cpu_s) / (time.monotonic() - start_s)
-    print(
-        "| frames answered | camera to `faces`, median and p99 | share of a core |\n"
-        + "| --- " * 3
-        + "|"
+def through_the_node(video: Path, gallery: Path, transport: str, profile: dict) -> list[object]:
+    peer, delays_ms = Peer(["faces/names", "/diagnostics"], camera=False), []
+    peer.listen(
+        "faces",
+        callback=lambda faces: delays_ms.append(1000 * (time.time() - stamp_s(faces.header.stamp))),
     )
-    delay = "{:.1f} and {:.1f} ms".format(*np.percentile(delays_ms, [50, 99]))
-    print(f"| {len(delays_ms)} of {len(frames)} | {delay} | {load:.0%} |")
+    options = ["-p", f"gallery:={gallery}", "-p", f"image_transport:={transport}"]
+    node = subprocess.Popen([*NODE, "--ros-args", "--log-level", "warn", *options])
+    peer.wait_until(lambda: peer.heard["/diagnostics"])
+    source = ["--ros-args", "-p", f"source:={video}"]
+    camera = subprocess.Popen([*CAMERA, *source], env=os.environ | profile)
+    try:
+        peer.wait_until(lambda: len(delays_ms) > RATE_HZ)
+        delays_ms.clear()
+        start_cpu_s = cpu_seconds(node.pid)
+        peer.spin(SECONDS)
+        load = 100 * (cpu_seconds(node.pid) - start_cpu_s) / SECONDS
+        health = peer.health()
+    finally:
+        for process in (camera, node):
+            process.terminate()
+            process.wait()
+        peer.close()
+    answered = f"{len(delays_ms)} of {RATE_HZ * SECONDS}"
+    inside = [float(health[key]) for key in ("latency_ms", "latency_p99_ms")]
+    return [answered, *inside, np.percentile(delays_ms, 99), load]
 
 
-def main(video: Path, gallery: Path) -> None:
-    frames = [cv2.resize(frame.bgr, (640, 480)) for frame in VideoFile(video).frames()]
-    Pipeline(Gallery(gallery)).enroll("Ada", frames[:1])
-    rclpy.init()
-    command = [
-        sys.executable,
-        "-m",
-        "face_perception.ros",
-        "--ros-args",
-        "-p",
-        f"gallery:={gallery}",
+def stamp_s(stamp: object) -> float:
+    return stamp.sec + stamp.nanosec / 1e9
+
+
+def main(scenes: Path) -> None:
+    use_one_core()
+    pipeline = Pipeline(Gallery(scenes / "node.db"))
+    for own in scenes.glob("people/*"):
+        pipeline.enroll(own.name, [cv2.imread(str(path)) for path in own.iterdir()])
+    frames = [cv2.imread(str(path)) for path in sorted((scenes / "1").iterdir())]
+    video, gallery = write_video(scenes / "webcam.avi", frames, RATE_HZ), pipeline.gallery.path
+    rows = [
+        ["the library alone", *library_alone(pipeline, frames)],
+        ["raw, large-frame profile", *through_the_node(video, gallery, "raw", LARGE_FRAMES)],
+        ["raw, default profile", *through_the_node(video, gallery, "raw", {})],
+        ["compressed", *through_the_node(video, gallery, "compressed", {})],
     ]
-    with subprocess.Popen(command) as node:
-        try:
-            measure(frames, node.pid)
-        finally:
-            node.terminate()
+    heading = ["answered", "received to published, mean ms", "p99", "camera to listener, p99"]
+    print_table(["", *heading, "% of a core"], rows)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]) / "test/videos/webcam_a_2.mp4", Path(folder) / "gallery.db")
+    main(Path(sys.argv[1]))

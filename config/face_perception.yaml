@@ -8,3 +8,14 @@
     min_face_px: 48
     crop_size_px: 128
     search_interval_s: 0.2
+    rotate: 0
+    threads: 1
+    model: ""
+
+    # For the node alone.
+    autostart: true
+    allow_gallery_edits: false
+    image_transport: raw
+    publish_vision_msgs: false
+    publish_ros4hri: false
+    eye_distance_m: 0.063

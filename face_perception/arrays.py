@@ -25,3 +25,8 @@ def kernel(function: _Function) -> _Function:
         return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # neither the install nor the home folder is writable
         return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """A part of kernels, compiled into each so that their constants reach its loops."""
+    return cast(_Function, numba.njit(inline="always", **_OPTIONS)(function))

@@ -1,12 +1,14 @@
 """Reads the folders that `train` and `evaluate` work on. docs/training.md gives the layout."""
 
 import csv
+from collections.abc import Mapping
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from face_perception.arrays import Array, Image
+from face_perception.batch import each
 from face_perception.errors import FacePerceptionError
 from face_perception.media.photos import files_under, read_photo
 
@@ -44,3 +46,7 @@ def labelled_points(folder: Path) -> dict[Path, Array]:
 
 def read_gray(path: Path) -> Image:
     return cv2.cvtColor(read_photo(path), cv2.COLOR_BGR2GRAY)
+
+
+def read_labelled(labels: Mapping[Path, Array]) -> list[tuple[Image, Array]]:
+    return list(zip(each("labelled photos", read_gray, labels), labels.values(), strict=True))

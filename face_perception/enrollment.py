@@ -6,23 +6,24 @@ import numpy as np
 
 from face_perception.alignment.aligner import Landmarks
 from face_perception.arrays import Array, Image
-from face_perception.errors import EnrollmentError
+from face_perception.errors import AlreadyEnrolledError, EnrollmentError
 from face_perception.face import Status
 from face_perception.gallery import Sample, clean_name
-from face_perception.geometry import clip_box, face_box
+from face_perception.geometry import box_centre, clip_box
 from face_perception.locator import FaceLocator, most_central
 from face_perception.recognition.decision import decide
-from face_perception.recognition.quality import measure_quality
-from face_perception.recognition.recognizer import resembles
+from face_perception.recognition.quality import HINTS, measure_quality
 from face_perception.roster import Roster
 from face_perception.warping import Frame
 
 SAMPLES_A_VIDEO = 10
-_MAX_VIDEO_CANDIDATES = 200
+_MAX_VIDEO_CANDIDATES = 100
 _LIKE_SIZE = 0.7  # a second face this wide, relative to the largest, could be the one meant
-_WHOLE = 0.85  # a face with less of its box in the image is a bystander at the edge
+# Shares of a box in the image. A face that is not mostly in it is a bystander at the edge, and so
+# is one that is not whole, where the photo is framed on another.
+_MOSTLY, _WHOLE = 0.85, 0.98
 
-_Described = tuple[Sample, Array]
+Described = tuple[Sample, Array]
 
 
 class Enrollment:
@@ -31,24 +32,36 @@ class Enrollment:
     def __init__(
         self, name: str, locator: FaceLocator, roster: Roster, stranger_rate: float, force: bool
     ) -> None:
-        self.name = clean_name(name)
-        self._locator, self._roster = locator, roster
-        self._stranger_rate, self._force = stranger_rate, force
-        self._chosen: list[_Described] = []
-        self._video: list[_Described] = []
+        self.name, self.force = clean_name(name), force
+        self._locator, self._roster, self._stranger_rate = locator, roster, stranger_rate
+        self._chosen: list[Described] = []
+        self._video: list[Described] = []
+
+    @property
+    def has_samples(self) -> bool:
+        return bool(self._chosen or self._video)
 
     def add_photo(self, bgr: Image) -> None:
         """Raises `EnrollmentError` with the reason if the photo is refused."""
-        self._chosen.append(self._examine(bgr))
+        self.add(self.prepare(bgr))
+
+    def prepare(self, bgr: Image) -> Described:
+        """The slow half of `add_photo`, which any number of threads may do at once."""
+        return self._described(*self._subject_in(bgr))
+
+    def add(self, prepared: Described) -> None:
+        self._refuse_duplicate(prepared[1])
+        self._chosen.append(prepared)
 
     def add_video_frame(self, bgr: Image) -> None:
         """As `add_photo`, but keeps to the face that the video showed first."""
-        sample, description = self._examine(bgr)
-        if self._video:
-            recognizer = self._roster.recognizer
-            person = recognizer.template(np.array([vector for _, vector in self._video]))
-            if not resembles(recognizer, description, person):
-                raise EnrollmentError("not the face that the video began with")
+        self.add_video_face(*self._subject_in(bgr))
+
+    def add_video_face(self, frame: Frame, face: Landmarks) -> None:
+        sample, description = self._described(frame, face)
+        self._refuse_duplicate(description)
+        if self._video and not self._roster.resembles(description, self._video_descriptions()):
+            raise EnrollmentError("not the face that the video began with", "someone else")
         self._video.append((sample, description))
         if len(self._video) > _MAX_VIDEO_CANDIDATES:
             self._video = self._most_varied(_MAX_VIDEO_CANDIDATES // 2)
@@ -61,58 +74,69 @@ class Enrollment:
     def commit(self) -> int:
         """Store the samples, and return how many the gallery did not have already."""
         self.end_video()
-        if not self._chosen:
+        if not self.has_samples:
             raise EnrollmentError(f"no usable face to enrol as {self.name!r}")
         return self._roster.gallery.add(self.name, self._chosen, self._roster.recognizer.key)
 
-    def _examine(self, bgr: Image) -> _Described:
+    def _subject_in(self, bgr: Image) -> tuple[Frame, Landmarks]:
         frame = Frame(bgr)
-        sample = take_sample(frame, self._locator.search(frame.gray), self._force)
-        description = self._roster.describe(sample)
-        if not self._force:
-            self._refuse_duplicate(description)
-        return sample, description
+        return frame, choose_subject(self._locator.search(frame.gray), frame.shape, self.force)
+
+    def _described(self, frame: Frame, face: Landmarks) -> Described:
+        sample = take_sample(frame, face, self.force)
+        return sample, self._roster.describe(sample)
 
     def _refuse_duplicate(self, description: Array) -> None:
-        self._roster.refresh()
-        calibration = self._roster.recognizer.calibration
-        verdict = decide(self._roster.scores(description), calibration, self._stranger_rate)
-        if verdict.nearest is not None and verdict.status is not Status.UNKNOWN:
-            other = self._roster.people[verdict.nearest].name
+        people, match = self._roster.lineup()
+        verdict = decide(match(description), self._roster.calibration, self._stranger_rate)
+        if verdict.nearest is not None and verdict.status is not Status.UNKNOWN and not self.force:
+            other = people[verdict.nearest].name
             if other != self.name:
-                raise EnrollmentError(f"this face is already enrolled as {other!r}")
+                raise AlreadyEnrolledError(f"this face is already enrolled as {other!r}")
 
-    def _most_varied(self, count: int) -> list[_Described]:
+    def _video_descriptions(self) -> Array:
+        return np.array([description for _, description in self._video])
+
+    def _most_varied(self, count: int) -> list[Described]:
         """The first frame, then each time the one least like any chosen so far."""
         if len(self._video) <= count:
             return self._video
-        descriptions = np.array([vector for _, vector in self._video])
-        likeness = np.full(len(descriptions), -np.inf)
-        chosen = [0]
+        recognizer, descriptions = self._roster.recognizer, self._video_descriptions()
+        likeness, chosen = np.full(len(descriptions), -np.inf), [0]
         while len(chosen) < count:
-            scores = self._roster.recognizer.scores(descriptions[chosen[-1]], descriptions)
-            likeness = np.maximum(likeness, scores)
+            match = recognizer.matcher([recognizer.template(descriptions[chosen[-1:]])])
+            likeness = np.maximum(likeness, [match(other).scores[0] for other in descriptions])
             likeness[chosen] = np.inf
             chosen.append(int(likeness.argmin()))
         return [self._video[index] for index in chosen]
 
 
-def take_sample(frame: Frame, faces: Sequence[Landmarks], force: bool = False) -> Sample:
-    """The subject among an image's faces, given largest first. Raises if that is in doubt."""
+def choose_subject(faces: Sequence[Landmarks], shape: tuple[int, int], force: bool) -> Landmarks:
+    """The one meant among an image's faces. Raises if that is in doubt."""
     if not faces:
-        raise EnrollmentError("no face found")
-    largest = face_box(faces[0].points)[2]
-    rivals = [face for face in faces if face_box(face.points)[2] >= _LIKE_SIZE * largest]
-    rivals = [face for face in rivals if _is_whole(face, frame)] or rivals
+        raise EnrollmentError("no face found", "no face")
+    largest = max(face.box[2] for face in faces)
+    rivals = [face for face in faces if face.box[2] >= _LIKE_SIZE * largest]
+    whole = [face for face in rivals if _share_inside(face, shape) >= _WHOLE]
+    framed = len(whole) == 1 and _covers_the_middle(whole[0], shape)
+    mostly = [face for face in rivals if _share_inside(face, shape) >= _MOSTLY]
+    rivals = whole if framed else mostly or rivals
     if len(rivals) > 1 and not force:
-        raise EnrollmentError(f"{len(rivals)} faces of like size: show one person alone")
-    subject = most_central(rivals, frame.shape)
-    if not force and (flaw := measure_quality(frame.gray, *subject).flaw):
-        raise EnrollmentError(f"the face is {flaw}")
-    return Sample.cut_from(frame, subject.points)
+        reason = f"{len(rivals)} faces of like size: show one person alone"
+        raise EnrollmentError(reason, "two faces")
+    return most_central(rivals, shape)
 
 
-def _is_whole(face: Landmarks, frame: Frame) -> bool:
-    box = face_box(face.points)
-    _, _, width, height = clip_box(box, frame.shape)
-    return bool(width * height >= _WHOLE * box[2] * box[3])
+def take_sample(frame: Frame, face: Landmarks, force: bool) -> Sample:
+    if not force and (flaw := measure_quality(frame.gray, face.points, face.log_odds).flaw):
+        raise EnrollmentError(f"the face is {flaw}", HINTS[flaw])
+    return Sample.cut_from(frame, face.points)
+
+
+def _share_inside(face: Landmarks, shape: tuple[int, int]) -> float:
+    _, _, width, height = clip_box(face.box, shape)
+    return float(width * height / (face.box[2] * face.box[3]))
+
+
+def _covers_the_middle(face: Landmarks, shape: tuple[int, int]) -> bool:
+    return bool(np.abs(box_centre(face.box) - np.divide(shape[::-1], 2)).max() < face.box[2] / 4)

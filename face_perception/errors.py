@@ -19,3 +19,11 @@ class GalleryError(FacePerceptionError):
 
 class EnrollmentError(FacePerceptionError):
     """A face is refused as a sample of a person."""
+
+    def __init__(self, reason: str, hint: str = "") -> None:
+        super().__init__(reason)
+        self.hint = hint or reason  # for someone who stands before the camera
+
+
+class AlreadyEnrolledError(EnrollmentError):
+    """The face is in the gallery under another name."""

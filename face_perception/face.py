@@ -4,7 +4,9 @@ from dataclasses import dataclass, field, fields
 from enum import Enum
 from typing import Any
 
-from face_perception.arrays import Image
+import numpy as np
+
+from face_perception.arrays import Array, Image
 from face_perception.geometry import Box
 
 Point = tuple[float, float]
@@ -34,14 +36,21 @@ class Face:
     person_id: str | None  # None unless known
     name: str | None  # None unless known
     nearest: str | None  # the best match whatever the status: for measuring, never for acting
-    confidence: float  # the share of strangers who would match the gallery less well
+    confidence: float  # the probability that this is `nearest`
     crop: Image = field(repr=False, compare=False)  # aligned, BGR
+    nose: Point = field(default=(0.0, 0.0), repr=False)
+    mouth: tuple[Point, Point] = field(default=((0.0, 0.0), (0.0, 0.0)), repr=False)  # its corners
 
     @property
     def label(self) -> str:
         """What to show a user: the name, or why there is none."""
         return self.name or self.reason or str(self.status)
 
+    @property
+    def points(self) -> Array:
+        """The eyes, the nose and the mouth's corners, as 5 x 2."""
+        return np.array([*self.eyes, self.nose, *self.mouth])
+
     def as_json(self) -> dict[str, Any]:
-        """Every field but the crop."""
-        return {item.name: getattr(self, item.name) for item in fields(self) if item.name != "crop"}
+        """Without the crop, the nose and the mouth."""
+        return {item.name: getattr(self, item.name) for item in fields(self) if item.repr}

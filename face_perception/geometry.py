@@ -6,11 +6,11 @@ nose and its left and right mouth corner, where left is the viewer's left in the
 
 import cmath
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from face_perception.arrays import Array
+from face_perception.arrays import Array, kernel
 
 Box = tuple[int, int, int, int]
 
@@ -21,15 +21,41 @@ EYE_PAIR_WIDTH = 1.7  # in eye distances
 EYE_PAIR_ASPECT = 9 / 24
 FACE_WIDTH = 2.65  # the cascade's box, in eye distances
 _FACE_CENTRE = np.array([[0.0, 0.33]])
-_EYES_AND_MOUTH = [0, 1, 3, 4]
+_EYES_AND_MOUTH = np.array([0, 1, 3, 4])
+_MEAN_EYES_AND_MOUTH = MEAN_FACE[_EYES_AND_MOUTH]
 
 
-def _complex(points: Array) -> Array:
-    return np.ascontiguousarray(points, np.float64).view(np.complex128)[..., 0]
+@kernel
+def _fitted(source: Array, target: Array) -> tuple[complex, complex]:
+    source_mean = target_mean = product = 0j
+    squares = 0.0
+    for i in range(len(source)):
+        source_mean += complex(source[i, 0], source[i, 1]) / len(source)
+        target_mean += complex(target[i, 0], target[i, 1]) / len(source)
+    for i in range(len(source)):
+        spread = complex(source[i, 0], source[i, 1]) - source_mean
+        product += spread.conjugate() * complex(target[i, 0], target[i, 1])
+        squares += spread.real**2 + spread.imag**2
+    factor = product * (1 / squares)
+    return factor, target_mean - factor * source_mean
 
 
-@dataclass(frozen=True)
-class Similarity:
+@kernel
+def moved(points: Array, factor: complex, shift: complex) -> Array:
+    """`Similarity.__call__`, in the form that other kernels can call."""
+    result = np.empty((len(points), 2))
+    for i in range(len(points)):
+        point = complex(points[i, 0], points[i, 1]) * factor + shift
+        result[i, 0], result[i, 1] = point.real, point.imag
+    return result
+
+
+def _floats(points: Array) -> Array:
+    """One type of array, so that a kernel is compiled once."""
+    return np.ascontiguousarray(points, np.float64)
+
+
+class Similarity(NamedTuple):
     """Turns, scales and shifts: the point x + iy goes to `factor` * (x + iy) + `shift`."""
 
     factor: complex
@@ -38,14 +64,10 @@ class Similarity:
     @classmethod
     def fit(cls, source: Array, target: Array) -> "Similarity":
         """The transform that takes `source` nearest to `target`, by least squares."""
-        sources, targets = _complex(source), _complex(target)
-        centre = sources.sum() / len(sources)
-        spread = sources - centre
-        factor = complex(np.vdot(spread, targets) / np.vdot(spread, spread))
-        return cls(factor, complex(targets.sum() / len(targets) - factor * centre))
+        return cls(*_fitted(_floats(source), _floats(target)))
 
     def __call__(self, points: Array) -> Array:
-        return (_complex(points) * self.factor + self.shift)[..., None].view(np.float64)
+        return moved(_floats(points), complex(self.factor), complex(self.shift))
 
     def __matmul__(self, first: "Similarity") -> "Similarity":
         return Similarity(self.factor * first.factor, self.factor * first.shift + self.shift)
@@ -71,7 +93,7 @@ def turn(degrees: float, scale: float = 1.0) -> complex:
 
 def face_pose(points: Array) -> Similarity:
     """From the mean face to the image. It leaves out the nose, which swings as the head turns."""
-    return Similarity.fit(MEAN_FACE[_EYES_AND_MOUTH], points[_EYES_AND_MOUTH])
+    return Similarity.fit(_MEAN_EYES_AND_MOUTH, points.take(_EYES_AND_MOUTH, 0))
 
 
 def eye_pose(eyes: Array) -> Similarity:
@@ -88,7 +110,14 @@ def eye_distance(eyes: Array) -> float:
     return math.dist(eyes[0], eyes[1])
 
 
-def centred_box(centre: Array, width: float, height: float) -> Array:
+def position_m(eyes: Array, focal_px: Array, centre_px: Array, apart_m: float) -> list[float]:
+    """The point between the eyes in a pinhole camera's frame, if they face it."""
+    rays = (eyes - centre_px) / focal_px
+    depth = apart_m / eye_distance(rays)
+    return [*(depth * rays.mean(axis=0)).tolist(), depth]
+
+
+def centred_box(centre: Array | tuple[float, float], width: float, height: float) -> Array:
     """As x, y, width, height, where x and y name the box's first pixel."""
     return np.array([centre[0] - (width - 1) / 2, centre[1] - (height - 1) / 2, width, height])
 
@@ -107,6 +136,18 @@ def box_pose(box: Array) -> Similarity:
     """From the mean face to the image, for the upright face that fills a cascade's box."""
     scale = box[2] / FACE_WIDTH
     return Similarity(scale, complex(*(box_centre(box) - scale * _FACE_CENTRE[0])))
+
+
+def box_framing() -> Similarity:
+    """From face widths off the centre of the face's box, to the mean face."""
+    return Similarity(FACE_WIDTH, complex(*_FACE_CENTRE[0]))
+
+
+def box_view(points: Array, side_px: int, face_widths: float = 1.0) -> Similarity:
+    """From the pixels of an unturned square around a face, to the image."""
+    box = face_box(points)
+    pixel = face_widths * float(box[2]) / side_px
+    return Similarity(pixel, complex(*box_centre(box)) - pixel * (side_px - 1) / 2 * (1 + 1j))
 
 
 def eye_pair_box(eyes: Array) -> Array:

@@ -2,29 +2,25 @@
 
 import math
 from collections.abc import Iterable
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from face_perception.alignment.aligner import Aligner
+from face_perception.alignment.aligner import Landmarks
 from face_perception.arrays import Image
 from face_perception.enrollment import Enrollment
 from face_perception.errors import EnrollmentError, ImageError
-from face_perception.face import Face, Status
+from face_perception.face import Face
 from face_perception.gallery import Gallery
-from face_perception.geometry import MEAN_FACE, Similarity
+from face_perception.live_enrollment import LiveEnrollment
 from face_perception.locator import FaceLocator
-from face_perception.models import SHIPPED
-from face_perception.recognition.decision import decide
-from face_perception.recognition.hog_bow import HogBow
-from face_perception.roster import Roster
+from face_perception.recognition.catalog import load_recognizer
+from face_perception.recognition.quality import measure_quality
+from face_perception.roster import Lineup, Roster
 from face_perception.settings import Settings
 from face_perception.sighting import Sighting, make_face, one_face_a_name
 from face_perception.tracking.tracker import Tracker
 from face_perception.warping import Frame
-
-_RECOGNIZERS = {"hog-bow": HogBow.load}
 
 
 class Enrolled(NamedTuple):
@@ -33,40 +29,38 @@ class Enrolled(NamedTuple):
 
 
 class Pipeline:
-    """For one thread at a time. Without a gallery, it uses `settings.gallery`, or else memory."""
+    """Without a gallery, it uses `settings.gallery`, or else memory.
+
+    Any threads may identify and enrol at once. One at a time may track.
+    """
 
     def __init__(self, gallery: Gallery | None = None, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.gallery = gallery or Gallery(self.settings.gallery or None)
-        models = Path(self.settings.models_dir or SHIPPED).expanduser()
-        self.locator = FaceLocator(Aligner.load(models), self.settings.min_face_px)
-        self.recognizer = _RECOGNIZERS[self.settings.recognizer](models)
-        self._roster = Roster(self.gallery, self.recognizer)
-        self._tracker = Tracker(self.locator, self._roster, self.settings)
+        self.locator = FaceLocator.load(self.settings.models_path, self.settings)
+        self.roster = Roster(self.gallery, *load_recognizer(self.settings))
+        self._tracker = Tracker(self.locator, self.roster)
 
     def identify(self, bgr: Image) -> list[Face]:
         """The faces in one photo, largest first."""
-        frame = Frame(bgr)
-        self._roster.refresh()
-        people, settings = self._roster.people, self.settings
-        faces = []
-        for found in self.locator.search(frame.gray):
-            seen = Sighting.of(frame, found, self._roster)
-            verdict = decide(seen.scores, self.recognizer.calibration, settings.max_stranger_rate)
-            if seen.flaw:
-                verdict = verdict._replace(status=Status.UNUSABLE)
-            faces.append(
-                make_face(frame, found.points, verdict, seen.flaw, people, settings.crop_size_px)
-            )
-        return one_face_a_name(faces)
+        frame, lineup = Frame(bgr), self.roster.lineup()
+        found = self.locator.search(frame.gray)
+        return one_face_a_name([self._identified(frame, face, lineup) for face in found])
 
     def track(self, bgr: Image, stamp_s: float) -> list[Face]:
         """The faces in the next frame of a video, largest first."""
         if not math.isfinite(stamp_s):
             raise ImageError(f"a frame's time stamp must be a finite number, got {stamp_s}")
-        frame = Frame(bgr)
-        self._roster.refresh()
-        return one_face_a_name(self._tracker.update(frame, stamp_s))
+        return one_face_a_name(self._tracker.update(Frame(bgr), stamp_s, self.settings))
+
+    @property
+    def track_ids(self) -> set[int]:
+        """Of the faces in view, and of those lost a moment ago that may come back."""
+        return self._tracker.track_ids
+
+    def end_tracks(self) -> None:
+        """For when the camera has stopped."""
+        self._tracker.reset()
 
     def enroll(self, name: str, photos: Iterable[Image], force: bool = False) -> Enrolled:
         """Store the usable photos' faces under a name, new or not.
@@ -90,12 +84,28 @@ class Pipeline:
 
     def start_enrollment(self, name: str, force: bool = False) -> Enrollment:
         """For photos and video frames that come one at a time."""
-        return Enrollment(name, self.locator, self._roster, self.settings.max_stranger_rate, force)
+        return Enrollment(name, self.locator, self.roster, self.settings.max_stranger_rate, force)
+
+    def start_live_enrollment(
+        self, name: str, track_id: int | None = None, force: bool = False
+    ) -> LiveEnrollment:
+        """For a face that `track` is following."""
+        return LiveEnrollment(self.start_enrollment(name, force), self._tracker, track_id)
+
+    def change_settings(self, **values: Any) -> None:
+        """From the next image on. A refused change leaves every setting as it was."""
+        self.settings = self.locator.settings = self.settings.changed_live(values)
 
     def warm_up(self) -> None:
         """Compile or load the kernels now, so that the first real frame does not wait for them."""
         frame = Frame(np.zeros((64, 64), np.uint8))
-        points = Similarity(20, 32 + 24j)(MEAN_FACE)
-        self.locator.search(frame.gray)
-        self.locator.follow(frame.gray, points)
-        self.recognizer.describe(frame, points)
+        self._identified(frame, self.locator.rehearse(frame.gray), self.roster.lineup())
+
+    def _identified(self, frame: Frame, face: Landmarks, lineup: Lineup) -> Face:
+        description = self.roster.recognizer.describe(frame, face.points)
+        quality = measure_quality(frame.gray, face.points, face.log_odds)
+        seen = Sighting(description, lineup.match(description), quality)
+        verdict = seen.verdict(self.roster.calibration, self.settings.max_stranger_rate)
+        return make_face(
+            frame, face.points, verdict, quality.flaw, lineup.people, self.settings.crop_size_px
+        )

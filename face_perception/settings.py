@@ -12,32 +12,70 @@ import yaml
 
 from face_perception.errors import SettingsError
 
-RECOGNIZERS = ("hog-bow",)
+RECOGNIZERS = ("hog-bow", "hog-bow-svm", "multi-hog-mmd", "multi-hog-mlpd", "sface")
 ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
-_KINDS = {str: "text", int: "a whole number", float: "a number"}
+SHIPPED_MODELS = Path(__file__).with_name("models")
+_KINDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 
 
-def _setting(default: Any, description: str, **limits: Any) -> Any:
-    return field(default=default, metadata={"help": description, **limits})
+def _setting(default: Any, description: str, use: str, live: bool = False, **limits: Any) -> Any:
+    """`use` groups the flags of a command. A `live` setting can change while the pipeline runs."""
+    return field(
+        default=default, metadata={"help": description, "use": use, "live": live, **limits}
+    )
 
 
 @dataclass(frozen=True)
 class Settings:
-    gallery: str = _setting("", "The gallery file. Empty means the one in the user's data folder.")
-    recognizer: str = _setting("hog-bow", "The recognition method.", choices=RECOGNIZERS)
-    models_dir: str = _setting("", "A folder made by 'train'. Empty means the shipped models.")
-    max_stranger_rate: float = _setting(
-        0.01, "The share of strangers' photos that may be given a name.", range=(1e-6, 0.2)
+    gallery: str = _setting(
+        "", "The gallery file. Empty means the one in the user's data folder.", "gallery"
     )
-    min_face_px: int = _setting(48, "The width of the smallest face to look for.", range=(24, 4000))
-    crop_size_px: int = _setting(128, "The side of the square aligned crop.", range=(16, 1024))
+    recognizer: str = _setting("hog-bow", "The recognition method.", "method", choices=RECOGNIZERS)
+    models_dir: str = _setting(
+        "", "A folder made by 'train'. Empty means the shipped models.", "method"
+    )
+    max_stranger_rate: float = _setting(
+        0.01,
+        "The share of strangers' photos that may be given a name.",
+        "photos",
+        live=True,
+        range=(1e-6, 0.2),
+    )
+    min_face_px: int = _setting(
+        48, "The width of the smallest face to look for.", "photos", live=True, range=(24, 4000)
+    )
+    crop_size_px: int = _setting(
+        128, "The side of the square aligned crop.", "crops", live=True, range=(16, 1024)
+    )
     search_interval_s: float = _setting(
-        0.2, "In video, the time between searches for new faces.", range=(0.0, 10.0)
+        0.2, "In video, the time between searches for new faces.", "video", True, range=(0.0, 10.0)
+    )
+    rotate: int = _setting(
+        0,
+        "The clockwise turn, in degrees, that makes the camera's picture upright.",
+        "photos",
+        live=True,
+        choices=(0, 90, 180, 270, -90),
+    )
+    threads: int = _setting(1, "The cores that video may use.", "video", range=(1, 256))
+    model: str = _setting("", "The ONNX file of sface. Empty means to download it once.", "method")
+
+    autostart: bool = _setting(True, "Configure and activate the node at its start.", "node")
+    allow_gallery_edits: bool = _setting(
+        False, "Let anyone on the ROS network enrol, rename and forget people.", "node"
+    )
+    image_transport: str = _setting(
+        "raw", "Read image, or image/compressed.", "node", True, choices=("raw", "compressed")
+    )
+    publish_vision_msgs: bool = _setting(False, "Publish faces/detections.", "node", live=True)
+    publish_ros4hri: bool = _setting(False, "Publish REP-155's /humans topics.", "node", live=True)
+    eye_distance_m: float = _setting(
+        0.063, "Between a person's pupils, for the 3D position.", "node", True, range=(0.03, 0.1)
     )
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            value = _typed(setting.name, getattr(self, setting.name), type(setting.default))
+            value = typed(setting.name, getattr(self, setting.name), type(setting.default))
             _check_limits(setting.name, value, setting.metadata)
             object.__setattr__(self, setting.name, value)
 
@@ -59,16 +97,30 @@ class Settings:
         except (OSError, yaml.YAMLError, SettingsError) as error:
             raise SettingsError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
+    def changed_live(self, values: Mapping[str, Any]) -> "Settings":
+        changed = self.from_mapping(vars(self) | dict(values))
+        for setting in fields(self):
+            name = setting.name
+            if not setting.metadata["live"] and getattr(changed, name) != getattr(self, name):
+                raise SettingsError(f"{name} cannot change while the pipeline runs")
+        return changed
+
+    @property
+    def models_path(self) -> Path:
+        return Path(self.models_dir or SHIPPED_MODELS).expanduser()
+
     @property
     def gallery_path(self) -> Path:
         default = platformdirs.user_data_path("face_perception") / "gallery.db"
         return Path(self.gallery or default).expanduser()
 
 
-def _typed(name: str, value: Any, kind: type) -> Any:
+def typed(name: str, value: Any, kind: type) -> Any:
     if kind is str and isinstance(value, str | os.PathLike | None):
         return os.fspath(value or "")
-    if kind is not str and not isinstance(value, bool):
+    if kind is bool and isinstance(value, bool):
+        return value
+    if kind in (int, float) and not isinstance(value, bool):
         try:
             number = float(value)  # YAML reads 1e-3 as text
         except (TypeError, ValueError, OverflowError):
@@ -82,7 +134,7 @@ def _typed(name: str, value: Any, kind: type) -> Any:
 def limits_of(metadata: Mapping[str, Any]) -> str:
     """The values that a setting may take, in words."""
     if "choices" in metadata:
-        return f"one of {', '.join(metadata['choices'])}"
+        return f"one of {', '.join(map(str, metadata['choices']))}"
     return "from {} to {}".format(*metadata["range"]) if "range" in metadata else ""
 
 

@@ -1,34 +1,32 @@
 """One look at one face, and its way into a `Face`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from face_perception.alignment.aligner import Landmarks
 from face_perception.arrays import Array
 from face_perception.face import Face, Status
 from face_perception.gallery import Person
 from face_perception.geometry import clip_box, eye_pair_box, eye_pose, face_box, roll_deg
-from face_perception.recognition.decision import Verdict
-from face_perception.recognition.quality import measure_quality
-from face_perception.roster import Roster
+from face_perception.recognition.decision import Calibration, Verdict, decide
+from face_perception.recognition.quality import Quality
+from face_perception.recognition.recognizer import Match
 from face_perception.warping import Frame, framing
 
 CROP_EYE_DISTANCE, CROP_EYE_ROW = 0.36, 0.38  # as shares of the crop's side
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     description: Array
-    scores: Array  # against each of the roster's people
-    flaw: str | None
+    match: Match
+    quality: Quality
 
-    @classmethod
-    def of(cls, frame: Frame, face: Landmarks, roster: Roster) -> "Sighting":
-        description = roster.recognizer.describe(frame, face.points)
-        flaw = measure_quality(frame.gray, *face).flaw
-        return cls(description, roster.scores(description), flaw)
+    def verdict(self, calibration: Calibration, stranger_rate: float) -> Verdict:
+        """By this look alone."""
+        verdict = decide(self.match, calibration, stranger_rate)
+        return verdict._replace(status=Status.UNUSABLE) if self.quality.flaw else verdict
 
 
 def make_face(
@@ -45,12 +43,12 @@ def make_face(
     to_mean_face = framing(
         CROP_EYE_DISTANCE * crop_size_px, crop_size_px, CROP_EYE_ROW * crop_size_px
     )
-    (left_x, left_y), (right_x, right_y) = np.round(points[:2], 2).tolist()
+    left_eye, right_eye, nose, *mouth = map(tuple, np.round(points, 2).tolist())
     return Face(
         track_id=track_id,
         box=clip_box(face_box(points), frame.shape),
         eye_pair=clip_box(eye_pair_box(points), frame.shape),
-        eyes=((left_x, left_y), (right_x, right_y)),
+        eyes=(left_eye, right_eye),
         roll_deg=round(roll_deg(points), 2),
         status=verdict.status,
         reason=flaw if verdict.status is Status.UNUSABLE else None,
@@ -58,7 +56,9 @@ def make_face(
         name=named.name if named else None,
         nearest=nearest.name if nearest else None,
         confidence=verdict.confidence,
-        crop=frame.color.view(eye_pose(points) @ to_mean_face, (crop_size_px, crop_size_px)),
+        crop=frame.color_view(eye_pose(points) @ to_mean_face, (crop_size_px, crop_size_px)),
+        nose=nose,
+        mouth=(mouth[0], mouth[1]),
     )
 
 

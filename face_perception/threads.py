@@ -5,6 +5,10 @@ from threadpoolctl import threadpool_limits
 
 
 def use_one_core() -> None:
+    use_cores(1)
+
+
+def use_cores(count: int) -> None:
     """For the whole process, so the shells call it and the library does not."""
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
+    cv2.setNumThreads(count)
+    threadpool_limits(count)

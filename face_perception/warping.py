@@ -1,5 +1,7 @@
 """Cuts turned and scaled views out of a frame."""
 
+from abc import ABC, abstractmethod
+
 import cv2
 import numpy as np
 
@@ -9,9 +11,21 @@ from face_perception.geometry import Similarity
 
 MAX_SIDE_PX = 32_000  # OpenCV's warps address pixels with 16 bits
 _MAX_SHRINK = 1.6  # a bilinear warp that shrinks more than this aliases
+_HALVING_MARGIN_PX = 4  # of a view: how far the blur of the halvings reaches
 
 
-class Pyramid:
+class Viewable(ABC):
+    @abstractmethod
+    def view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
+        """One warp to a width and height. Past the image's edge, its border pixels repeat."""
+
+    def view_around(self, centre: Array, pixel: float, size: tuple[int, int]) -> Image:
+        """An unturned view, each of whose pixels is `pixel` of the image's wide."""
+        origin = complex(*centre) - pixel * complex(size[0] - 1, size[1] - 1) / 2
+        return self.view(Similarity(pixel, origin), size)
+
+
+class Pyramid(Viewable):
     """An image and its halvings, each made when a view first needs it."""
 
     def __init__(self, image: Image) -> None:
@@ -19,25 +33,36 @@ class Pyramid:
         self._levels = [image]
 
     def view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
-        """One warp to a width and height. Past the image's edge, its border pixels repeat."""
-        level = 0
-        while to_image.scale > _MAX_SHRINK:
-            to_image = Similarity(0.5) @ to_image
-            level += 1
-            if level == len(self._levels):
-                self._levels.append(cv2.pyrDown(self._levels[-1]))
+        halved, factor = self._halved_for(to_image.scale)
         return cv2.warpAffine(
-            self._levels[level],
-            to_image.matrix,
+            halved,
+            (Similarity(factor) @ to_image).matrix,
             size,
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
 
-    def view_around(self, centre: Array, pixel: float, size: tuple[int, int]) -> Image:
-        """An unturned view, each of whose pixels is `pixel` of the image's wide."""
-        origin = complex(*centre) - pixel * complex(size[0] - 1, size[1] - 1) / 2
-        return self.view(Similarity(pixel, origin), size)
+    def resized(self, size: tuple[int, int]) -> Image:
+        """The whole image at a width and height."""
+        return cv2.resize(self._halved_for(self.image.shape[1] / size[0])[0], size)
+
+    def _halved_for(self, shrink: float) -> tuple[Image, float]:
+        level = 0
+        while shrink > _MAX_SHRINK * 2**level:
+            level += 1
+            if level == len(self._levels):
+                self._levels.append(cv2.pyrDown(self._levels[-1]))
+        return self._levels[level], 0.5**level
+
+
+class Turned(Viewable):
+    """An image in other coordinates, such as those in which a face is level. No pixel is moved."""
+
+    def __init__(self, frame: Viewable, to_frame: Similarity) -> None:
+        self._frame, self.to_frame = frame, to_frame
+
+    def view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
+        return self._frame.view(self.to_frame @ to_image, size)
 
 
 class Frame:
@@ -54,12 +79,27 @@ class Frame:
             )
         if max(image.shape) > MAX_SIDE_PX:
             raise ImageError(f"an image's side may be {MAX_SIDE_PX} px at most, got {image.shape}")
-        bgr = np.ascontiguousarray(image)
-        if channels != 3:
-            bgr = cv2.cvtColor(bgr, cv2.COLOR_GRAY2BGR if channels == 1 else cv2.COLOR_BGRA2BGR)
-        self.shape = bgr.shape[:2]
-        self.color = Pyramid(bgr)
-        self.gray = Pyramid(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY))
+        self.shape = image.shape[:2]
+        self._pixels = np.ascontiguousarray(image.reshape(self.shape) if channels == 1 else image)
+        is_gray = channels == 1
+        self.gray = Pyramid(
+            self._pixels if is_gray else cv2.cvtColor(self._pixels, cv2.COLOR_BGR2GRAY)
+        )
+
+    def color_view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
+        """As BGR. Only the part in view is halved: in colour, the whole frame would be dear."""
+        middle = to_image.factor * complex(*size) / 2 + to_image.shift
+        turned = abs(to_image.factor.real) + abs(to_image.factor.imag)
+        reach = turned * (max(size) / 2 + _HALVING_MARGIN_PX) + 1
+        (left, right), (top, bottom) = (
+            (min(max(int(at - reach), 0), side - 1), max(int(at + reach), 0) + 1)
+            for at, side in ((middle.real, self.shape[1]), (middle.imag, self.shape[0]))
+        )
+        part = Pyramid(self._pixels[top:bottom, left:right])
+        view = part.view(Similarity(1, -complex(left, top)) @ to_image, size)
+        if view.shape[2:] == (3,):
+            return view
+        return cv2.cvtColor(view, cv2.COLOR_GRAY2BGR if view.ndim == 2 else cv2.COLOR_BGRA2BGR)
 
 
 def framing(eye_distance_px: float, width: int, eye_row: float) -> Similarity:

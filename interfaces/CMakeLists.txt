@@ -3,6 +3,7 @@ project(face_perception_msgs)
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(geometry_msgs REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
@@ -11,8 +12,15 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/FaceArray.msg
   msg/FaceCrop.msg
   msg/FaceCropArray.msg
+  msg/FaceEvent.msg
+  msg/Person.msg
   msg/Pixel.msg
-  DEPENDENCIES sensor_msgs std_msgs
+  srv/Forget.srv
+  srv/Identify.srv
+  srv/ListPeople.srv
+  srv/Rename.srv
+  action/Enroll.action
+  DEPENDENCIES geometry_msgs sensor_msgs std_msgs
 )
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -1,13 +1,15 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>face_perception_msgs</name>
-  <version>0.1.0</version>
-  <description>The messages of face_perception.</description>
+  <version>0.2.0</version>
+  <description>The messages, services and action of face_perception.</description>
   <maintainer email="maintainers@users.noreply.faceperception.example">face_perception maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
+  <depend>action_msgs</depend>
+  <depend>geometry_msgs</depend>
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
   <exec_depend>rosidl_default_runtime</exec_depend>

@@ -2,12 +2,18 @@
 
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
-from launch.substitutions import PathJoinSubstitution
+from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import FindPackageShare
 
 PACKAGE = "face_perception"
+# Each of these, if given, overrides the parameter file.
+OVERRIDES = {
+    "gallery": (str, "The gallery file."),
+    "allow_gallery_edits": (bool, "true lets anyone on the ROS network enrol, rename and forget."),
+    "image_transport": (str, "raw or compressed."),
+}
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -16,7 +22,7 @@ def generate_launch_description() -> LaunchDescription:
         ("image", "image", "The camera's sensor_msgs/Image topic."),
         ("namespace", "", "The namespace of the node and its topics."),
         ("params_file", defaults, "A YAML file of settings."),
-        ("gallery", "", "The gallery file. Empty leaves it to the parameter file."),
+        *((name, "", description) for name, (_, description) in OVERRIDES.items()),
     ]
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
@@ -27,15 +33,17 @@ def generate_launch_description() -> LaunchDescription:
 
 def _node(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
-    parameters = [given["params_file"]]
-    if given["gallery"]:
-        parameters.append({"gallery": ParameterValue(given["gallery"], value_type=str)})
+    overrides = {
+        name: ParameterValue(LaunchConfiguration(name), value_type=kind)
+        for name, (kind, _) in OVERRIDES.items()
+        if given[name]
+    }
     node = Node(
         package=PACKAGE,
         executable="face_perception_node",
         name=PACKAGE,
         namespace=given["namespace"],
-        parameters=parameters,
+        parameters=[given["params_file"], *([overrides] if overrides else [])],
         remappings=[("image", given["image"])],
         output="screen",
     )

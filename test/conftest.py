@@ -7,6 +7,7 @@ import pytest
 
 from face_perception import Gallery, Pipeline
 from face_perception.media.sources import VideoFile
+from stream_camera import serving
 from support import ADA, cli, scene, unavailable
 
 hypothesis.settings.register_profile(
@@ -57,3 +58,17 @@ def visit(data, tmp_path_factory):
         for name in ("webcam_a_2.mp4", "studio_c.mpg")
     ]
     return gallery, *takes
+
+
+@pytest.fixture
+def url():
+    """Of a camera, with the password s3cret."""
+    with serving() as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def sface():
+    if not (path := os.environ.get("FACE_PERCEPTION_SFACE")):
+        unavailable("needs SFace's model file: set FACE_PERCEPTION_SFACE")
+    return Path(path).resolve()

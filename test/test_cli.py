@@ -1,12 +1,25 @@
 import os
+import shutil
 import subprocess
 import sys
 
 import cv2
 import pytest
 
+from face_perception import Gallery, Pipeline
 from face_perception.media.sources import VideoFile
-from support import ADA, COMMAND, GRACE, cli, json_lines, pair, scene, write_photo, write_video
+from support import (
+    ADA,
+    COMMAND,
+    GRACE,
+    ROOT,
+    cli,
+    json_lines,
+    pair,
+    scene,
+    write_photo,
+    write_video,
+)
 
 
 @pytest.fixture
@@ -45,8 +58,16 @@ def test_a_folder_with_stray_files(tmp_path):
     write_photo(folder / "Grace.png", GRACE)
     for name, text in (("empty.jpg", ""), ("notes.txt", "a note\n" * 999), (".DS_Store", "x")):
         (folder / "Ada" / name).write_text(text)
-    for _ in range(2):
-        errors = cli("enroll", "--folder", folder, "--gallery", gallery, code=3).stderr
+    write_photo(folder / "Nobody" / "wall.png", scene())
+    write_photo(folder / "Twin.png", ADA[:, ::-1])
+    (folder / "Vacant").mkdir()
+    for new in "10":
+        done = cli("enroll", "--folder", folder, "--gallery", gallery, code=3)
+        rows, errors = [row.split() for row in done.stdout.splitlines()[1:]], done.stderr
+        assert rows == [["Ada", new, "1"], ["Grace", new, "1"]]
+        assert "wall.png: no face found" in errors
+        assert "Twin.png: this face is already enrolled as 'Ada'" in errors
+        assert "Vacant: an empty folder" in errors
         assert "empty.jpg: not a photo" in errors
         assert "notes.txt: not a photo" in errors
         assert ".DS_Store" not in errors
@@ -100,6 +121,9 @@ def test_a_closed_pipe_ends_it_quietly():
         (["enroll", "Ada"], 2, "NAME PATH"),
         (["gallery", "forget", "Bob"], 1, "nobody is enrolled as 'Bob'"),
         (["train", "--data", "."], 1, "no photos in landmarks"),
+        (["evaluate", "--data", ".", "--output", "."], 1, "no photos in"),
+        (["gallery", "import", "absent.db"], 1, "there is no gallery"),
+        (["gallery", "export", "copy.db"], 1, "nobody is enrolled"),
     ],
 )
 def test_a_mistake_is_explained(arguments, code, message, tmp_path):
@@ -111,3 +135,41 @@ def test_help_loads_no_heavy_library():
         "import sys, face_perception.cli.main; print({'cv2', 'numba', 'numpy'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("name", ["José", "李明", "O'Neil", "007", "../x", "=1+1"])
+def test_a_name_stays_text(name, tmp_path):
+    work, photo = tmp_path / "work", write_photo(tmp_path / "a.png", ADA)
+    Pipeline(Gallery(work / "g.db")).enroll(name, [ADA])
+    options = ("--gallery", "g.db", "--crops", "crops", "--json")
+    assert json_lines(cli("identify", photo, *options, cwd=work))[0]["faces"][0]["name"] == name
+    assert {path.name for path in tmp_path.rglob("*")} == {
+        "work",
+        "a.png",
+        "g.db",
+        "crops",
+        "a_1.png",
+    }
+
+
+def test_a_recording_is_upright_when_the_camera_is_not(tmp_path):
+    sideways = write_video(tmp_path / "in.avi", [scene(ADA, degrees=-90)] * 3)
+    flags = ("--rotate", 90, "--no-window", "--json", "--record", tmp_path / "out.avi")
+    assert json_lines(cli("run", sideways, *flags))[0]["faces"][0]["roll_deg"] < -80
+    assert next(VideoFile(tmp_path / "out.avi").frames()).bgr.shape == (640, 480, 3)
+
+
+def test_with_nowhere_to_keep_compiled_code_it_says_that_it_compiles_and_works(tmp_path):
+    """A file stands where each cache folder would go, which stops root as well."""
+    package = shutil.copytree(
+        ROOT / "face_perception",
+        tmp_path / "face_perception",
+        ignore=shutil.ignore_patterns("__pycache__"),
+    )
+    for source in package.rglob("__init__.py"):
+        source.with_name("__pycache__").touch()
+    home = package / "__pycache__"
+    environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
+    done = cli("demo", "--no-window", cwd=tmp_path, env=environment)
+    assert "Eileen Collins, unknown" in done.stdout
+    assert done.stderr.count("Compiling for this processor") == 1

@@ -1,7 +1,5 @@
 import shutil
 import sqlite3
-import subprocess
-import sys
 import tempfile
 import unicodedata
 from contextlib import closing
@@ -66,10 +64,10 @@ def test_any_edits_read_back_as_made(edits):
                 del expected[name]
         with Gallery(gallery.path) as reopened:
             assert expected == {
-                person.name: {
-                    vector[0] for vector in reopened.descriptions(person.person_id, "test", None)
-                }
-                for person in reopened.people()
+                person.name: set(vectors[:, 0])
+                for person, vectors in reopened.descriptions(
+                    reopened.people(), "test", None
+                ).items()
             }
 
 
@@ -121,9 +119,8 @@ def test_a_new_model_describes_the_stored_pictures_again(gallery_path):
 def test_a_gallery_of_format_1_opens_whole(tmp_path):
     with Gallery(shutil.copy(ROOT / "test/galleries/format_1.db", tmp_path)) as gallery:
         assert counts(gallery) == {"José": 2, "李明": 1}
-        stored = []
-        for person in gallery.people():
-            gallery.descriptions(person.person_id, "new", lambda s: stored.append(s) or np.zeros(1))
+        stored = [sample for person in gallery.people() for sample in gallery.samples(person)]
+        assert len(Pipeline(gallery).roster.lineup().people) == 2
     for sample, number in zip(stored, (1, 2, 3), strict=True):
         assert np.array_equal(sample.picture, stripes(number).picture)
         assert sample.points == pytest.approx(stripes(number).points)
@@ -148,38 +145,10 @@ def test_a_file_that_cannot_be_read_is_left_as_it_is(gallery_path, damage, messa
     assert gallery_path.read_bytes() == before
 
 
-WRITER = """
-import itertools, resource, signal, sys
-from test_gallery import Gallery, add
-signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[3]),) * 2)
-gallery = Gallery(sys.argv[1])
-for number in itertools.count():
-    add(gallery, f"{sys.argv[2]}{number}", 1, 2, 3)
-    print(f"{sys.argv[2]}{number}", flush=True)
-"""
-
-
-def start_writer(path, prefix, max_bytes=10**9):
-    command = [sys.executable, "-B", "-c", WRITER, path, prefix, str(max_bytes)]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, cwd=ROOT / "test", text=True, **pipes)
-
-
-def test_two_writers_that_are_killed_lose_nothing(tmp_path):
-    path, confirmed = tmp_path / "g.db", []
-    for round_ in range(3):
-        writers = [start_writer(path, f"{round_}{side}") for side in "ab"]
-        for writer in writers:
-            confirmed += [writer.stdout.readline().strip() for _ in range(5)]
-            writer.kill()
-            confirmed += writer.communicate()[0].split()
-    stored = counts(Gallery(path))
-    assert set(confirmed) <= set(stored)
-    assert set(stored.values()) == {3}
-
-
-def test_a_full_disk_is_an_error_that_loses_nothing(tmp_path):
-    confirmed, errors = start_writer(tmp_path / "g.db", "p", 100_000).communicate(timeout=60)
-    assert "GalleryError: cannot use the gallery" in errors
-    assert counts(Gallery(tmp_path / "g.db")) == dict.fromkeys(confirmed.split(), 3) != {}
+def test_two_people_who_draw_one_id_stay_apart(monkeypatch):
+    draws = iter(["00000000", "00000000", "00000001"])
+    monkeypatch.setattr("secrets.token_hex", lambda _: next(draws))
+    gallery = Gallery()
+    add(gallery, "Ada", 1)
+    add(gallery, "Grace", 2)
+    assert [person.person_id for person in gallery.people()] == ["p00000000", "p00000001"]

@@ -5,12 +5,10 @@ import numpy as np
 import pytest
 import skimage.data
 
-from face_perception import FacePerceptionError, Pipeline, Settings
-from face_perception.alignment.aligner import Aligner
+from face_perception import FacePerceptionError, Pipeline, Settings, locator
 from face_perception.alignment.eye_pair import find_eye_pair
 from face_perception.alignment.eyes import find_eyes
 from face_perception.geometry import overlap
-from face_perception.models import SHIPPED
 from face_perception.warping import Frame
 from support import ADA, GRACE, pair, placement, scene
 
@@ -21,7 +19,7 @@ def test_the_enrolled_is_named_and_the_stranger_is_not(pipeline):
     assert ada.person_id == pipeline.gallery.people()[0].person_id
     assert (grace.status, grace.name, grace.person_id) == ("unknown", None, None)
     assert grace.nearest == "Ada"
-    assert 0 <= grace.confidence < 0.99 < ada.confidence <= 1
+    assert 0 <= grace.confidence < 0.5 < 0.99 < ada.confidence <= 1
     with pytest.raises(dataclasses.FrozenInstanceError):
         ada.name = "Grace"
 
@@ -32,7 +30,9 @@ def test_with_nobody_enrolled():
 
 
 @pytest.mark.parametrize("photo", [ADA, GRACE], ids=["ada", "grace"])
-@pytest.mark.parametrize(("degrees", "scale"), [(-15, 1.0), (-7, 0.6), (6, 1.5), (15, 0.8)])
+@pytest.mark.parametrize(
+    ("degrees", "scale"), [(-90, 1.0), (-47, 0.6), (6, 1.5), (15, 0.8), (72, 1)]
+)
 def test_a_known_turn_is_recovered_and_undone(pipeline, photo, degrees, scale):
     [still] = pipeline.identify(photo)
     [turned] = pipeline.identify(scene(photo, degrees=degrees, scale=scale))
@@ -44,7 +44,7 @@ def test_a_known_turn_is_recovered_and_undone(pipeline, photo, degrees, scale):
 
 
 def test_the_two_window_detectors_work_without_the_refinement(pipeline):
-    [face], frame, aligner = pipeline.identify(ADA), Frame(ADA).gray, Aligner.load(SHIPPED)
+    [face], frame, aligner = pipeline.identify(ADA), Frame(ADA).gray, pipeline.locator.aligner
     pair_box, score = find_eye_pair(aligner.eye_pair, frame, np.add(face.box, (6, -5, 0, 0)))
     assert score > 0
     assert overlap(pair_box, np.array(face.eye_pair)) > 0.8
@@ -122,3 +122,33 @@ def test_what_is_not_an_image_is_refused(pipeline, image):
 def test_a_missing_model_says_what_to_do(tmp_path):
     with pytest.raises(FacePerceptionError, match=r"eye_pair\.npz.*install"):
         Pipeline(settings=Settings(models_dir=tmp_path))
+
+
+def test_someone_lying_down_is_found_beside_someone_upright(pipeline):
+    faces = pipeline.identify(scene(ADA, scene(GRACE, x=140), x=460, degrees=-80))
+    assert {(face.name, round(face.roll_deg / 80)) for face in faces} == {("Ada", -1), (None, 0)}
+
+
+@pytest.mark.parametrize("rotate", [90, 180, 270, -90])
+def test_a_camera_that_is_mounted_turned(pipeline, rotate):
+    frame = scene(ADA, degrees=-rotate - 45 * np.sign(rotate - 200))
+    if rotate == 180:
+        assert pipeline.identify(scene(ADA, degrees=180)) == []
+    pipeline.change_settings(rotate=rotate)
+    [face] = pipeline.identify(frame)
+    assert face.name == "Ada"
+    assert np.abs(face.crop.astype(int) - Pipeline().identify(ADA)[0].crop).mean() < 12
+
+
+def test_a_crowd_and_the_limit_on_faces(pipeline, monkeypatch):
+    crowd = np.tile(cv2.resize(GRACE[30:230, 30:230], (120, 120)), (6, 9, 1))
+    assert len(pipeline.identify(crowd)) == 54
+    monkeypatch.setattr(locator, "MAX_FACES", 53)
+    with pytest.raises(FacePerceptionError, match="the limit is 53"):
+        pipeline.identify(crowd)
+
+
+def test_a_setting_that_names_a_file_cannot_change_and_a_refusal_changes_nothing(pipeline):
+    with pytest.raises(FacePerceptionError, match="gallery cannot change"):
+        pipeline.change_settings(crop_size_px=50, gallery="other.db")
+    assert pipeline.settings == Settings()

@@ -4,47 +4,13 @@ import itertools
 import json
 import signal
 import subprocess
-import threading
 import time
-from contextlib import closing, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing
 
-import cv2
 import pytest
 
-from face_perception.media.sources import VideoFile, open_source, without_secrets
-from support import ADA, COMMAND, cli, scene
-
-JPEGS = [cv2.imencode(".jpg", scene(ADA, degrees=k / 4))[1].tobytes() for k in range(40)]
-
-
-class Camera(BaseHTTPRequestHandler):
-    """After 40 frames, /drops hangs up and /stalls falls silent."""
-
-    def do_GET(self):
-        self.send_response(200)
-        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-        self.end_headers()
-        with suppress(ConnectionError):
-            for jpeg in JPEGS if self.path in ("/drops", "/stalls") else itertools.cycle(JPEGS):
-                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
-                self.wfile.write(head.encode() + jpeg + b"\r\n")
-                time.sleep(1 / 30)
-        if self.path == "/stalls":
-            self.server.finished.wait()
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def url():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
-        server.finished = threading.Event()
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://admin:s3cret@127.0.0.1:{server.server_port}"
-        server.finished.set()
-        server.shutdown()
+from face_perception.media.sources import VideoFile, cameras_found, open_source, without_secrets
+from support import COMMAND, cli
 
 
 @pytest.mark.parametrize(
@@ -93,3 +59,10 @@ def test_a_signal_ends_it_quietly_with_a_playable_recording(url, gallery_path, t
     assert json.loads(output[9])["faces"][0]["name"] == "Ada"
     assert not any("s3cret" in line or "Traceback" in line for line in output)
     assert len(list(VideoFile(record).frames())) >= 5
+
+
+def test_the_cameras_found_are_listed_by_number_and_name(tmp_path):
+    assert cameras_found(tmp_path) == "none"
+    (tmp_path / "video2").mkdir()
+    (tmp_path / "video2/name").write_text("HD Webcam\n")
+    assert cameras_found(tmp_path) == "2 (HD Webcam)"

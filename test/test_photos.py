@@ -5,8 +5,8 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from face_perception import FacePerceptionError
-from face_perception.media.photos import read_photo
+from face_perception import FacePerceptionError, Pipeline
+from face_perception.media.photos import files_under, read_photo
 from support import ADA, write_photo
 
 RGB = PIL.Image.fromarray(ADA[..., ::-1])
@@ -45,3 +45,49 @@ def test_a_file_cut_short(tmp_path):
     path.write_bytes(path.read_bytes()[:5000])
     with pytest.raises(FacePerceptionError, match="truncated"):
         read_photo(path)
+
+
+DEEP = np.asarray(RGB.convert("L"))
+MODES = {
+    **{f"{mode}.tiff": RGB.convert(mode) for mode in ("L", "LA", "CMYK", "YCbCr", "I", "F")},
+    **{f"{mode}.png": RGB.convert(mode) for mode in ("LA", "RGBA")},
+    "palette.gif": RGB.quantize(256),
+    "palette.png": RGB.convert("RGBA").quantize(256),
+    "CMYK.jpg": RGB.convert("CMYK"),
+    "rgb.bmp": RGB,
+    "phone.HEIC": RGB,
+    "10 bits.png": PIL.Image.fromarray(DEEP.astype(np.uint16) * 4),
+    "big-endian.tiff": PIL.Image.frombytes(
+        "I;16B", RGB.size, (DEEP.astype(int) * 257).astype(">u2").tobytes()
+    ),
+    "0 to 1.tiff": PIL.Image.fromarray(DEEP / np.float32(255)),
+}
+
+
+@pytest.mark.parametrize("name", MODES)
+def test_every_mode_gives_the_clean_photos_face(pipeline, tmp_path, name):
+    MODES[name].save(tmp_path / name)
+    [face], [clean] = pipeline.identify(read_photo(tmp_path / name)), pipeline.identify(ADA)
+    assert face.name == "Ada"
+    assert np.abs(np.subtract(face.eyes, clean.eyes)).max() < 1.5
+
+
+def test_a_sideways_12_megapixel_heic_enrols_like_a_clean_photo(tmp_path):
+    exif = PIL.Image.Exif()
+    exif[0x0112] = 8
+    sideways = RGB.resize((3160, 3800)).rotate(-90, expand=True)
+    sideways.save(tmp_path / "a.heic", exif=exif.tobytes(), enc_params={"preset": "ultrafast"})
+    photo, pipeline = read_photo(tmp_path / "a.heic"), Pipeline()
+    assert photo.shape == (3800, 3160, 3)
+    pipeline.enroll("Ada", [photo])
+    assert pipeline.identify(ADA)[0].name == "Ada"
+
+
+def test_linked_folders_are_read_once_and_hidden_files_never(tmp_path):
+    photo = write_photo(tmp_path / "elsewhere/1.png", ADA)
+    for name in ("Thumbs.db", "._1.png"):
+        photo.with_name(name).touch()
+    (tmp_path / "staff").mkdir()
+    (tmp_path / "staff/Ada").symlink_to(photo.parent)
+    (photo.parent / "up").symlink_to(tmp_path / "staff")
+    assert files_under(tmp_path / "staff") == [tmp_path / "staff/Ada/1.png"]

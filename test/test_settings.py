@@ -17,7 +17,8 @@ def test_the_shipped_file_and_the_manual_give_every_default():
     assert shipped["/**"]["ros__parameters"] == vars(Settings())
     manual = (ROOT / "docs/settings.md").read_text()
     for setting in fields(Settings):
-        assert f"| `{setting.name}` | {setting.default or 'empty'} |" in manual
+        default = "empty" if setting.default == "" else str(setting.default).lower()
+        assert f"| `{setting.name}` | {default} |" in manual
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,8 @@ def test_a_whole_number_serves_as_a_float():
         ("search_interval_s: .nan", "search_interval_s must be from"),
         ("search_interval_s: yes", "search_interval_s must be a number"),
         ("recognizer: eigenfaces", "one of hog-bow"),
+        ("rotate: 45", "rotate must be one of 0, 90"),
+        ("allow_gallery_edits: 'no'", "must be true or false"),
         ("gallery: 7", "gallery must be text"),
         ("- a list", "name: value"),
         ("a: [", "line 1"),

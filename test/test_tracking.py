@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from face_perception import FacePerceptionError
-from support import ADA, GRACE, cli, scene
+from face_perception.errors import AlreadyEnrolledError
+from support import ADA, GRACE, cli, pair, scene
 
 
 def play(pipeline, frames, stamps=None):
@@ -85,3 +86,66 @@ def test_changes_by_another_process_show_in_the_next_frame(pipeline, gallery_pat
     cli("gallery", "forget", "Eileen", "--gallery", gallery_path)
     [forgotten] = pipeline.track(scene(ADA), 0.2)
     assert (forgotten.name, forgotten.nearest) == (None, None)
+
+
+@pytest.mark.parametrize("degrees", [-90, -60, -30, 45, 90])
+@pytest.mark.parametrize("interval_s", [0.2, 0.9])
+def test_a_tilted_face_that_enters_is_found_within_a_second(pipeline, degrees, interval_s):
+    pipeline.change_settings(search_interval_s=interval_s)
+    assert names(play(pipeline, [scene()] + [scene(ADA, degrees=degrees)] * 30))[-1] == "Ada"
+
+
+def test_a_face_is_followed_all_the_way_round(pipeline):
+    results = play(pipeline, [scene(ADA, degrees=5 * k) for k in range(73)])
+    assert {(face.track_id, face.name) for [face] in results} == {(1, "Ada")}
+
+
+def test_poor_frames_and_then_good_ones_get_the_name(pipeline):
+    results = play(pipeline, [scene(ADA) // 12] * 10 + [scene(ADA)] * 5)
+    assert names(results)[:10] == [None] * 10
+    assert (results[-1][0].name, results[-1][0].track_id) == ("Ada", 1)
+
+
+def test_one_name_goes_to_one_track_at_most(pipeline):
+    for faces in play(pipeline, [pair(ADA, ADA)] * 15):
+        assert sorted(face.status for face in faces) == ["ambiguous", "known"]
+
+
+def test_a_slow_dissolve_into_a_stranger_loses_the_name(pipeline):
+    [ada], [grace] = (pipeline.identify(photo) for photo in (ADA, GRACE))
+    blends = [cv2.addWeighted(ada.crop, 1 - k / 40, grace.crop, k / 40, 0) for k in range(41)]
+    found = names(play(pipeline, [scene(blend) for blend in blends]))
+    assert (found[0], set(found[-6:])) == ("Ada", {None})
+
+
+def test_an_unchanged_face_is_described_now_and_then(pipeline, monkeypatch):
+    recognizer, looks = pipeline.roster.recognizer, []
+    describe = recognizer.describe
+    monkeypatch.setattr(recognizer, "describe", lambda *face: looks.append(1) or describe(*face))
+    assert names(play(pipeline, [scene(ADA)] * 90)) == ["Ada"] * 90
+    assert 6 <= len(looks) <= 15
+
+
+def enrol_live(pipeline, live, frames):
+    hints = []
+    for number, frame in enumerate(frames):
+        pipeline.track(frame, number / 5)
+        live.look()
+        hints.append(live.hint)
+    return hints
+
+
+def test_live_enrolment_waits_for_a_bystander_and_keeps_to_its_face(pipeline):
+    pipeline.gallery.forget("Ada")
+    live, alone = pipeline.start_live_enrollment("Grace"), [scene(GRACE, x=160)]
+    frames = alone * 5 + [pair(GRACE, ADA)] * 3 + [scene(ADA, x=480)] * 6 + alone * 11
+    hints = enrol_live(pipeline, live, frames)
+    assert (hints[6], hints[13], live.done) == ("two faces", "someone else", True)
+    assert pipeline.gallery.people() == []
+    live.commit()
+    assert [pipeline.identify(photo)[0].name for photo in (ADA, GRACE)] == [None, "Grace"]
+
+
+def test_live_enrolment_of_someone_known_by_another_name_ends_at_once(pipeline):
+    with pytest.raises(AlreadyEnrolledError, match="'Ada'"):
+        enrol_live(pipeline, pipeline.start_live_enrollment("Eve"), [scene(ADA)])

@@ -1,10 +1,10 @@
 import shutil
 
 from face_perception import Pipeline, Settings
-from face_perception.models import SHIPPED
+from face_perception.settings import SHIPPED_MODELS as SHIPPED
 from support import ADA, GRACE, cli
 
-SMALL_SETS = {"no_faces": 8, "identities": 120, "studio_singles": 20, "orl": 4, "studio_pairs": 8}
+SMALL_SETS = {"no_faces": 8, "identities": 160, "studio_singles": 20, "orl": 4, "studio_pairs": 8}
 
 
 def test_train_makes_working_models_from_a_small_data_set(data, tmp_path):
@@ -22,7 +22,10 @@ def test_train_makes_working_models_from_a_small_data_set(data, tmp_path):
 
     cli("train", "--data", tmp_path, "--output", models)
 
-    assert {path.name for path in models.iterdir()} == {path.name for path in SHIPPED.glob("*.npz")}
+    kept = [
+        p.name for p in SHIPPED.glob("*.npz") if p.read_bytes() == (models / p.name).read_bytes()
+    ]
+    assert kept == ["calibration_sface.npz"]
     pipeline = Pipeline(settings=Settings(models_dir=models))
     pipeline.enroll("Ada", [ADA], force=True)
     pipeline.enroll("Grace", [GRACE], force=True)

@@ -1,4 +1,4 @@
-"""Builds both packages with colcon against the ROS wheels in this Python's environment."""
+"""Builds both packages and the stand-ins with colcon, on this Python's ROS wheels."""
 
 import os
 import re
@@ -29,7 +29,8 @@ def build(workspace: Path) -> None:
         "PATH": f"{PREFIX / 'bin'}{os.pathsep}{os.environ['PATH']}",
     }
     workspace.mkdir(parents=True, exist_ok=True)
-    command = ["colcon", "build", "--base-paths", str(ROOT), str(ROOT / "interfaces")]
+    folders = (ROOT, ROOT / "interfaces", ROOT / "test/ros/stand_ins")
+    command = ["colcon", "build", "--base-paths", *map(str, folders)]
     subprocess.run(command, cwd=workspace, env=environment, check=True)
 
 

@@ -6,7 +6,7 @@ from face_perception.alignment.window_classifier import WindowClassifier
 from face_perception.arrays import Array
 from face_perception.features.windows import sliding_windows
 from face_perception.geometry import EYE_PAIR_WIDTH, box_centre, centred_box, eye_pose
-from face_perception.warping import Pyramid, framing
+from face_perception.warping import Viewable, framing
 
 WINDOW = (24, 9)
 _WIDTHS = (0.47, 0.53, 0.6, 0.68, 0.77)  # of the pair, as shares of the face box
@@ -14,7 +14,7 @@ _EXPECTED_OFFSET = np.array([0.0, -0.12])  # of the pair from the box's centre, 
 _REACH_PX = 4  # of the window from there, each way
 
 
-def eye_pair_windows(frame: Pyramid, face_box: Array) -> tuple[Array, Array]:
+def eye_pair_windows(frame: Viewable, face_box: Array) -> tuple[Array, Array]:
     """The windows searched, as scales x rows x columns x pixels, and each scale's central box."""
     width, height = (side + 2 * _REACH_PX for side in WINDOW)
     centre = box_centre(face_box) + _EXPECTED_OFFSET * face_box[2]
@@ -36,7 +36,7 @@ def window_box(central_boxes: Array, scale: Array, row: Array, column: Array) ->
 
 
 def find_eye_pair(
-    classifier: WindowClassifier, frame: Pyramid, face_box: Array
+    classifier: WindowClassifier, frame: Viewable, face_box: Array
 ) -> tuple[Array, float]:
     """The best window's box and its score."""
     windows, central_boxes = eye_pair_windows(frame, face_box)
@@ -45,7 +45,7 @@ def find_eye_pair(
     return window_box(central_boxes, *np.array(best)), float(scores[best])
 
 
-def levelled_score(classifier: WindowClassifier, frame: Pyramid, eyes: Array) -> float:
+def levelled_score(classifier: WindowClassifier, frame: Viewable, eyes: Array) -> float:
     """The score of the one window that lies level across two eyes."""
     to_mean_face = framing(WINDOW[0] / EYE_PAIR_WIDTH, WINDOW[0], (WINDOW[1] - 1) / 2)
     view = frame.view(eye_pose(eyes) @ to_mean_face, WINDOW)

@@ -6,7 +6,7 @@ from face_perception.alignment.window_classifier import WindowClassifier
 from face_perception.arrays import Array
 from face_perception.features.windows import sliding_windows
 from face_perception.geometry import EYE_PAIR_WIDTH, box_centre
-from face_perception.warping import Pyramid
+from face_perception.warping import Viewable
 
 WINDOW = (18, 13)
 _EYE_DISTANCE_PX = 24
@@ -15,7 +15,7 @@ _WIDTH = _EYE_DISTANCE_PX + WINDOW[0] + 2 * _REACH_X_PX
 _HEIGHT = WINDOW[1] + 2 * _REACH_Y_PX
 
 
-def eye_windows(frame: Pyramid, pair_box: Array) -> tuple[Array, Array]:
+def eye_windows(frame: Viewable, pair_box: Array) -> tuple[Array, Array]:
     """The windows searched, as eye x window x pixels, and each one's centre in the frame.
 
     The right half is mirrored, so that one classifier serves both eyes.
@@ -28,7 +28,7 @@ def eye_windows(frame: Pyramid, pair_box: Array) -> tuple[Array, Array]:
     return windows.reshape(2, -1, windows.shape[-1]), centre + pixel * _OFFSETS
 
 
-def find_eyes(classifier: WindowClassifier, frame: Pyramid, pair_box: Array) -> Array:
+def find_eyes(classifier: WindowClassifier, frame: Viewable, pair_box: Array) -> Array:
     windows, centres = eye_windows(frame, pair_box)
     eyes: Array = centres[[0, 1], classifier.scores(windows).argmax(axis=1)]
     return eyes

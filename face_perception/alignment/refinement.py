@@ -4,14 +4,23 @@ Each round levels the face by the last estimate, describes the patch around each
 moves the points by a learned linear function of those descriptions.
 """
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 
-from face_perception.arrays import Array
-from face_perception.features.hog import CELLS, gradient_integral, patch_descriptors
-from face_perception.geometry import MEAN_FACE, Similarity, face_pose
+from face_perception.arrays import Array, Image, kernel
+from face_perception.features.hog import (
+    CELLS,
+    DESCRIPTOR_SIZE,
+    gradient_integral,
+    patch_descriptors,
+)
+from face_perception.geometry import MEAN_FACE, Similarity, face_pose, moved
 from face_perception.warping import Pyramid, framing
 
 
@@ -28,6 +37,7 @@ ROUNDS = (
     Round(38, (3, 6)),
     Round(38, (2, 5)),
 )
+ALL_ROUNDS = range(len(ROUNDS))
 
 
 class Look(NamedTuple):
@@ -39,21 +49,43 @@ class Look(NamedTuple):
 
 
 def look_at(frame: Pyramid, points: Array, step: Round) -> Look:
+    side, to_mean_face = _framing(step)
+    to_image = face_pose(points) @ to_mean_face
+    view = frame.view(to_image, (side, side))
+    seen = _describe_points(view, to_image.inverse(points), step.cell_sizes_px, *to_mean_face)
+    return Look(*seen, to_image)
+
+
+@cache
+def _framing(step: Round) -> tuple[int, Similarity]:
     margin = CELLS * max(step.cell_sizes_px) // 2
     side = round(1.1 * step.eye_distance_px) + 2 * margin
-    to_mean_face = framing(step.eye_distance_px, side, margin)
-    to_image = face_pose(points) @ to_mean_face
-    table = gradient_integral(frame.view(to_image, (side, side)))
-    # A patch has an even side, so its centre lies between pixels. The mean face's points fall on
-    # whole pixels: the nudge keeps rounding errors from choosing the side.
-    after_centre = np.ceil(to_image.inverse(points) + 1e-3).astype(np.int64)
-    anchors = after_centre - 0.5
-    parts = [
-        patch_descriptors(table, after_centre - CELLS * cell // 2, cell).ravel()
-        for cell in step.cell_sizes_px
-    ]
-    shape = (to_mean_face(anchors) - MEAN_FACE).ravel()
-    return Look(np.concatenate([*parts, shape], dtype=np.float32), anchors, to_image)
+    factor, shift = framing(step.eye_distance_px, side, margin)
+    return side, Similarity(complex(factor), shift)
+
+
+@kernel
+def _describe_points(
+    view: Image, points: Array, cell_sizes_px: tuple[int, int], factor: complex, shift: complex
+) -> tuple[Array, Array]:
+    """The HOGs at each cell size and then the shape; and the patches' centres."""
+    table, size = gradient_integral(view), len(points) * DESCRIPTOR_SIZE
+    features = np.empty(len(cell_sizes_px) * size + points.size, np.float32)
+    anchors, corners = np.empty_like(points), np.empty(points.shape, np.int64)
+    for part, cell in enumerate(cell_sizes_px):
+        for point, axis in np.ndindex(points.shape):
+            # A patch has an even side, so its centre lies between pixels. The mean face's points
+            # fall on whole pixels: the nudge keeps rounding errors from choosing the side.
+            after_centre = math.ceil(points[point, axis] + 1e-3)
+            anchors[point, axis] = after_centre - 0.5
+            corners[point, axis] = after_centre - CELLS * cell // 2
+        hogs = patch_descriptors(table, corners, cell).reshape(-1)
+        for k in range(uint64(size)):
+            features[uint64(part * size) + k] = hogs[k]
+    shape, start = moved(anchors, factor, shift), len(cell_sizes_px) * size
+    for point, axis in np.ndindex(points.shape):
+        features[start + 2 * point + axis] = shape[point, axis] - MEAN_FACE[point, axis]
+    return features, anchors
 
 
 @dataclass(frozen=True)
@@ -61,8 +93,9 @@ class Refiner:
     weights: Array  # rounds x features x 10
     biases: Array  # rounds x 10
 
-    def refine(self, frame: Pyramid, points: Array) -> Array:
-        for step, weights, bias in zip(ROUNDS, self.weights, self.biases, strict=True):
-            look = look_at(frame, points, step)
-            points = look.to_image(look.anchors + (look.features @ weights + bias).reshape(5, 2))
+    def refine(self, frame: Pyramid, points: Array, rounds: Iterable[int] = ALL_ROUNDS) -> Array:
+        for index in rounds:
+            look = look_at(frame, points, ROUNDS[index])
+            moves = look.features @ self.weights[index] + self.biases[index]
+            points = look.to_image(look.anchors + moves.reshape(5, 2))
         return points

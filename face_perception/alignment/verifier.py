@@ -1,5 +1,6 @@
 """Tells a well-aligned face from a false or a lost one."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,15 +9,25 @@ from face_perception.alignment.eye_pair import levelled_score
 from face_perception.alignment.refinement import Round, look_at
 from face_perception.alignment.window_classifier import WindowClassifier
 from face_perception.arrays import Array
+from face_perception.features.hog import DESCRIPTOR_SIZE
+from face_perception.geometry import MEAN_FACE
 from face_perception.warping import Pyramid
 
 _LOOK = Round(22, (3, 6))
+_PATCHES = len(MEAN_FACE) * len(_LOOK.cell_sizes_px)
+_HOG_SIZE = _PATCHES * DESCRIPTOR_SIZE
 
 
 def face_evidence(eye_pair: WindowClassifier, frame: Pyramid, points: Array) -> Array:
     """The HOG around each point, and the eye-pair score of the levelled face."""
     features = look_at(frame, points, _LOOK).features
     return np.append(features, np.float32(levelled_score(eye_pair, frame, points)))
+
+
+def change_between(evidence: Array, other: Array) -> float:
+    """How differently two faces look, from 0 to 1.4: the distance of their HOGs, a patch."""
+    difference = evidence[:_HOG_SIZE] - other[:_HOG_SIZE]
+    return math.sqrt(difference @ difference / _PATCHES)
 
 
 @dataclass(frozen=True)

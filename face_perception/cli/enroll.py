@@ -3,111 +3,137 @@
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
 import click
 from tqdm import tqdm
 
+from face_perception.batch import in_parallel
+from face_perception.cli.results import table
 from face_perception.cli.startup import open_pipeline
 from face_perception.cli.tally import Tally
-from face_perception.enrollment import Enrollment
+from face_perception.enrollment import Described, Enrollment
 from face_perception.errors import EnrollmentError, GalleryError, ImageError
 from face_perception.gallery import clean_name
+from face_perception.live_enrollment import LOOKS_NEEDED, TIMEOUT_S
 from face_perception.media.photos import NotAPhotoError, read_photo
-from face_perception.media.sources import Source, VideoFile, open_source
+from face_perception.media.sources import VideoFile, open_source
 from face_perception.settings import Settings
 
 _log = logging.getLogger(__name__)
 _FRAME_INTERVAL_S = 0.2
-_CAMERA_FRAMES = 20
-_CAMERA_TIMEOUT_S = 30
+
+_Files = Mapping[Enrollment, Sequence[Path]]
 
 
-class Enroller:
-    def __init__(self, settings: Settings, force: bool) -> None:
-        self._pipeline, self._force = open_pipeline(settings), force
-        self.tally = Tally()
-
-    def from_folder(self, folder: Path) -> None:
-        """From <person>/<photo> and from <person>.jpg."""
-        files_by_name = defaultdict(list)
-        for file in self.tally.files_in([folder]):
-            name = file.stem if file.parent == folder else file.relative_to(folder).parts[0]
-            try:
-                files_by_name[clean_name(name)].append(file)
-            except GalleryError as error:
-                self.tally.skip(file, error)
-        for name, files in tqdm(files_by_name.items(), unit="person", disable=None):
-            try:
-                self.from_files(name, files)
-            except EnrollmentError as error:
-                self.tally.skip(name, error)
-
-    def from_files(self, name: str, paths: Sequence[Path]) -> None:
-        enrollment = self._pipeline.start_enrollment(name, self._force)
-        for file in self.tally.files_in(paths):
-            try:
-                _add_file(enrollment, file)
-            except (EnrollmentError, ImageError) as error:
-                self.tally.skip(file, error)
-        self._commit(enrollment)
-
-    def from_camera(self, name: str, camera: str) -> None:
-        enrollment = self._pipeline.start_enrollment(name, self._force)
-        self._pipeline.warm_up()
-        source = open_source(camera)
-        _log.info("Look at the camera, and turn your head a little.")
-        deadline_s = time.monotonic() + _CAMERA_TIMEOUT_S
-        hint = "no frames came"
-        with tqdm(total=_CAMERA_FRAMES, unit="frame") as progress:
-            for refusal in _offer_frames(enrollment, source, deadline_s):
-                hint = refusal or hint
-                progress.set_postfix_str(refusal or "")
-                progress.update(refusal is None)
-                if progress.n == _CAMERA_FRAMES:
-                    break
-            else:
-                raise EnrollmentError(f"too few usable frames from {source.name}: {hint}")
-        self._commit(enrollment)
-
-    def _commit(self, enrollment: Enrollment) -> None:
-        added = enrollment.commit()
-        self.tally.done += 1
-        with tqdm.external_write_mode():
-            click.echo(f"Enrolled {enrollment.name}: {added} new sample{'s' * (added != 1)}")
+def enroll_files(name: str, paths: Sequence[Path], settings: Settings, force: bool) -> int:
+    enrollment, tally = open_pipeline(settings).start_enrollment(name, force), Tally()
+    for filled in _filled({enrollment: list(tally.files_in(paths))}, tally):
+        _say_enrolled(filled.name, filled.commit())
+        tally.done += 1
+    return tally.exit_code
 
 
-def _add_file(enrollment: Enrollment, file: Path) -> None:
-    try:
-        enrollment.add_photo(read_photo(file))
-    except NotAPhotoError:
+def enroll_folder(folder: Path, settings: Settings, force: bool) -> int:
+    """From <person>/<photo> and from <person>.jpg."""
+    pipeline, tally, files = open_pipeline(settings), Tally(quiet=True), defaultdict(list)
+    for file in tally.files_in([folder]):
+        name = file.stem if file.parent == folder else file.relative_to(folder).parts[0]
         try:
-            video = VideoFile(file)
-        except ImageError as error:
-            raise ImageError("not a photo or a video in a known format") from error
-        refusals = Counter(_offer_frames(enrollment, video))
-        enrollment.end_video()
-        if None not in refusals:
-            raise EnrollmentError(refusals.most_common(1)[0][0]) from None
+            files[clean_name(name)].append(file)
+        except GalleryError as error:
+            tally.skip(file, error)
+    for entry in sorted(folder.iterdir()):
+        if entry.is_dir() and not entry.name.startswith((".", "__MACOSX")):
+            next(tally.files_in([entry]), None)  # so that a person with no photo is listed
+    enrollments = {pipeline.start_enrollment(name, force): own for name, own in files.items()}
+    added = {}
+    for enrollment in _filled(enrollments, tally):
+        if enrollment.has_samples:
+            added[enrollment.name] = enrollment.commit()
+        elif len(enrollments[enrollment]) > 1:
+            tally.skip(enrollment.name, "not enrolled: none of their files is usable")
+    tally.done = len(added)
+    rows = [
+        (p.name, added[p.name], p.samples) for p in pipeline.gallery.people() if p.name in added
+    ]
+    click.echo(table(("enrolled", "new samples", "in all"), rows))
+    if tally.skipped:
+        reasons = (f"{what}: {why}" for what, why in tally.skipped)
+        click.echo("\n" + table(("skipped",), zip(reasons)), err=True)
+    return tally.exit_code
 
 
-def _offer_frames(
-    enrollment: Enrollment, source: Source, deadline_s: float = float("inf")
-) -> Iterator[str | None]:
-    """For a few frames each second: why it was refused, or None."""
-    due_s = 0.0
-    with closing(source.frames()) as frames:
+def enroll_camera(name: str, camera: str, settings: Settings, force: bool) -> None:
+    pipeline = open_pipeline(settings)
+    live = pipeline.start_live_enrollment(name, force=force)
+    pipeline.warm_up()
+    source = open_source(camera)
+    _log.info("Look at the camera, and turn your head a little.")
+    deadline_s = time.monotonic() + TIMEOUT_S
+    with closing(source.frames()) as frames, tqdm(total=LOOKS_NEEDED, unit="look") as progress:
         for frame in frames:
-            if time.monotonic() > deadline_s:
-                return
-            if frame is None or frame.stamp_s < due_s:
-                continue
+            if frame is not None:
+                pipeline.track(frame.bgr, frame.stamp_s)
+                live.look()
+                progress.set_postfix_str(live.hint, refresh=progress.postfix != live.hint)
+                progress.update(live.looks - progress.n)
+            if live.done or time.monotonic() > deadline_s:
+                break
+    if not live.done:
+        raise EnrollmentError(f"too few usable frames from {source.name}: {live.hint}")
+    _say_enrolled(live.name, live.commit())
+
+
+def _say_enrolled(name: str, added: int) -> None:
+    with tqdm.external_write_mode():
+        click.echo(f"Enrolled {name}: {added} new sample{'s' * (added != 1)}")
+
+
+def _filled(files: _Files, tally: Tally) -> Iterator[Enrollment]:
+    """Each enrolment in turn, with its files added. Photos are prepared ahead, on every core."""
+    jobs = [(enrollment, file) for enrollment, own in files.items() for file in own]
+    results = iter(tqdm(in_parallel(_prepare, jobs), total=len(jobs), unit="file", disable=None))
+    for enrollment, own in files.items():
+        for file, result in zip(own, results, strict=False):
+            try:
+                if isinstance(result, NotAPhotoError):
+                    _add_video(enrollment, file)
+                elif isinstance(result, Exception):
+                    raise result
+                else:
+                    enrollment.add(result)
+            except (EnrollmentError, ImageError) as error:
+                tally.skip(file, error)
+        yield enrollment
+    next(results, None)  # ends the progress bar and the threads
+
+
+def _prepare(job: tuple[Enrollment, Path]) -> Described | Exception:
+    enrollment, file = job
+    try:
+        return enrollment.prepare(read_photo(file))
+    except (EnrollmentError, ImageError) as error:
+        return error
+
+
+def _add_video(enrollment: Enrollment, file: Path) -> None:
+    """A few frames of each second."""
+    try:
+        video = VideoFile(file)
+    except ImageError as error:
+        raise ImageError("not a photo or a video in a known format") from error
+    due_s, usable, refusals = 0.0, False, Counter[str]()
+    for frame in video.frames():
+        if frame.stamp_s >= due_s:
             due_s = frame.stamp_s + _FRAME_INTERVAL_S
             try:
                 enrollment.add_video_frame(frame.bgr)
+                usable = True
             except EnrollmentError as error:
-                yield str(error)
-            else:
-                yield None
+                refusals[str(error)] += 1
+    enrollment.end_video()
+    if not usable:
+        raise EnrollmentError(refusals.most_common(1)[0][0])

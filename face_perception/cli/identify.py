@@ -1,15 +1,18 @@
 """The `identify` command."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
-from face_perception.cli.results import print_json, save_crops, summary
+from face_perception.batch import in_parallel
+from face_perception.cli.results import print_json, printable, save_crops, summary
 from face_perception.cli.startup import open_pipeline, say_if_empty
 from face_perception.cli.tally import Tally
 from face_perception.errors import ImageError
+from face_perception.face import Face
 from face_perception.media.photos import read_photo
+from face_perception.pipeline import Pipeline
 from face_perception.settings import Settings
 
 
@@ -17,18 +20,32 @@ def identify_photos(
     paths: Sequence[Path], settings: Settings, as_json: bool, crops: Path | None
 ) -> int:
     pipeline, tally = open_pipeline(settings), Tally()
-    say_if_empty(pipeline.gallery)
-    for file in tally.files_in(paths):
-        try:
-            faces = pipeline.identify(read_photo(file))
-        except ImageError as error:
-            tally.skip(file, error)
-            continue
-        tally.done += 1
+    say_if_empty(pipeline)
+    for file, faces in identified(pipeline, paths, tally):
         if as_json:
             print_json(str(file), 0, 0.0, faces)
         else:
-            click.echo(f"{click.format_filename(file)}: {summary(faces)}")
+            click.echo(f"{printable(file)}: {summary(faces)}")
         if crops:
             save_crops(crops, file.stem, faces)
     return tally.exit_code
+
+
+def identified(
+    pipeline: Pipeline, paths: Sequence[Path], tally: Tally
+) -> Iterator[tuple[Path, list[Face]]]:
+    """Each readable photo's faces, in order, from every core."""
+
+    def identify(file: Path) -> list[Face] | ImageError:
+        try:
+            return pipeline.identify(read_photo(file))
+        except ImageError as error:
+            return error
+
+    files = list(tally.files_in(paths))
+    for file, faces in zip(files, in_parallel(identify, files), strict=True):
+        if isinstance(faces, ImageError):
+            tally.skip(file, faces)
+        else:
+            tally.done += 1
+            yield file, faces

@@ -20,9 +20,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 crops_option = click.option("--crops", type=FOLDER, help="Save the aligned crops in this folder.")
 
 
-def with_settings(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Give a command `--config` and a flag for each setting, and pass it `settings`."""
-    flags = [setting for setting in fields(Settings) if setting.name not in without]
+def with_settings(*uses: str) -> Callable[[Command], Command]:
+    """Give a command `--config` and the flags of these kinds of setting, and pass it `settings`."""
+    flags = [setting for setting in fields(Settings) if setting.metadata["use"] in uses]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -49,4 +49,7 @@ def with_settings(*, without: tuple[str, ...] = ()) -> Callable[[Command], Comma
 def playback_options(command: Command) -> Command:
     no_window = click.option("--no-window", is_flag=True, help="Open no window.")
     record = click.option("--record", type=FILE, help="Write the annotated video to this file.")
-    return no_window(json_option(record(crops_option(command))))
+    mirror = click.option(
+        "--mirror/--no-mirror", default=None, help="Mirror the window.  [default: for a webcam]"
+    )
+    return no_window(json_option(record(crops_option(mirror(command)))))

@@ -1,28 +1,31 @@
 """The `run` and `demo` commands: a source's frames through the pipeline, and out."""
 
 import logging
+import threading
 import time
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from face_perception.cli.results import print_json, save_crops, summary
+from face_perception.cli.results import print_json, printable, save_crops, summary
 from face_perception.cli.startup import open_pipeline, say_if_empty
 from face_perception.errors import ImageError
 from face_perception.gallery import Gallery
-from face_perception.media import portraits
-from face_perception.media.drawing import annotated
 from face_perception.media.recorder import Recorder
 from face_perception.media.sources import Source, open_source
-from face_perception.media.window import Window, can_open_window
+from face_perception.media.window import NoWindowError, Window
 from face_perception.pipeline import Pipeline
+from face_perception.process import stop_request
 from face_perception.settings import Settings
-from face_perception.signals import stop_request
-from face_perception.threads import use_one_core
+
+if TYPE_CHECKING:  # drawing loads fonts, which a run without pictures need not wait for
+    from face_perception.cli.viewer import Viewer
 
 _log = logging.getLogger(__name__)
+_POLL_S = 0.02
 
 
 @dataclass(frozen=True)
@@ -31,26 +34,29 @@ class Outputs:
     as_json: bool
     record: Path | None
     crops: Path | None
+    mirror: bool | None
 
 
 def play_source(address: str, settings: Settings, outputs: Outputs) -> None:
-    pipeline = open_pipeline(settings)
+    pipeline = open_pipeline(settings, settings.threads)
+    pipeline.warm_up()
     source = open_source(address)
     record = outputs.record
     if record and record.exists() and not source.live and record.samefile(address):
         raise ImageError(f"cannot record to {record}: it is the video being read")
-    say_if_empty(pipeline.gallery)
-    _play(pipeline, source, outputs, click.format_filename(source.name, shorten=not source.live))
+    say_if_empty(pipeline)
+    _play(pipeline, source, outputs, printable(source.name if source.live else Path(address).name))
 
 
 def play_demo(settings: Settings, outputs: Outputs) -> None:
+    from face_perception.media import portraits
+
     _log.info(
         "Demo: two still, public-domain portraits, animated and sent through the real pipeline.\n"
         "%s is enrolled from her portrait, in memory only. Grace Hopper is left a stranger.",
         portraits.ASTRONAUT,
     )
-    use_one_core()
-    pipeline = Pipeline(Gallery(), settings)
+    pipeline = open_pipeline(replace(settings, rotate=0), settings.threads, Gallery())
     pipeline.enroll(portraits.ASTRONAUT, [portraits.astronaut()])
     caption = "Demo: animated still portraits, real pipeline. One is enrolled."
     _play(pipeline, portraits.MovingPortraits(), outputs, caption)
@@ -58,20 +64,16 @@ def play_demo(settings: Settings, outputs: Outputs) -> None:
 
 def _play(pipeline: Pipeline, source: Source, outputs: Outputs, caption: str) -> None:
     stop = stop_request()
-    pipeline.warm_up()
     with ExitStack() as stack:
-        window = recorder = None
-        if not outputs.no_window and can_open_window():
-            window = stack.enter_context(closing(Window()))
-            caption += "   q: quit"
-        elif not outputs.no_window:
-            _log.warning("No display, or an OpenCV without windows: running without a window.")
+        mirror = source.is_webcam if outputs.mirror is None else outputs.mirror
+        viewer = None if outputs.no_window else _open_viewer(stack, pipeline, caption, mirror)
+        recorder = None
         if outputs.record:
-            recorder = stack.enter_context(closing(Recorder(outputs.record, source.fps)))
+            from face_perception.media.drawing import annotated
 
-        start_s, last_summary = time.monotonic(), None
+            recorder = stack.enter_context(closing(Recorder(outputs.record, source.fps)))
+        due_s, last_summary = time.monotonic(), None
         for frame in stack.enter_context(closing(source.frames())):
-            wait_s = 0.0
             if frame is not None:
                 faces = pipeline.track(frame.bgr, frame.stamp_s)
                 if outputs.as_json:
@@ -81,13 +83,38 @@ def _play(pipeline: Pipeline, source: Source, outputs: Outputs, caption: str) ->
                     last_summary = now
                 if outputs.crops:
                     save_crops(outputs.crops, f"{frame.number:06d}", faces)
-                if window or recorder:
-                    picture = annotated(frame.bgr, faces, caption)
-                    if window:
-                        window.show(picture)
-                    if recorder:
-                        recorder.write(picture, frame.stamp_s)
-                if not source.live:
-                    wait_s = start_s + frame.stamp_s - time.monotonic()
-            if stop.is_set() or (window and not window.stays_open(wait_s)):
+                if recorder:
+                    picture = annotated(frame.bgr, faces, caption, pipeline.settings.rotate)
+                    recorder.write(picture, frame.stamp_s)
+                if viewer:
+                    viewer.show(frame.bgr, faces)
+            if viewer:
+                due_s = 0 if source.live else max(due_s + 1 / source.fps, time.monotonic())
+                _attend(viewer, due_s, stop)
+            if stop.is_set():
                 break
+
+
+def _open_viewer(
+    stack: ExitStack, pipeline: Pipeline, caption: str, mirror: bool
+) -> "Viewer | None":
+    try:
+        window = stack.enter_context(closing(Window()))
+    except NoWindowError as error:
+        _log.warning("Running without a window, since %s.", error)
+        return None
+    from face_perception.cli.viewer import Viewer
+
+    return Viewer(window, pipeline, caption, mirror)
+
+
+def _attend(viewer: "Viewer", due_s: float, stop: threading.Event) -> None:
+    """Handle the keys until the next frame is due, and for as long as the user pauses."""
+    while not stop.is_set():
+        viewer.handle_keys()
+        if viewer.controls.quit:
+            stop.set()
+        left_s = _POLL_S if viewer.controls.paused else due_s - time.monotonic()
+        if left_s <= 0:
+            return
+        time.sleep(min(left_s, _POLL_S))

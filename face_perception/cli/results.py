@@ -1,15 +1,14 @@
 """Writes what was found: JSON lines, text and crop files."""
 
-import itertools
 import json
-from collections.abc import Sequence
-from contextlib import suppress
+import unicodedata
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
-import cv2
 
 from face_perception.face import Face
+from face_perception.media.photos import write_new_png
 
 
 def print_json(source: str, number: int, stamp_s: float, faces: Sequence[Face]) -> None:
@@ -24,10 +23,24 @@ def summary(faces: Sequence[Face]) -> str:
 
 def save_crops(folder: Path, stem: str, faces: Sequence[Face]) -> None:
     """As <stem>_<track id or place in the list>.png, and never over another file."""
-    folder.mkdir(parents=True, exist_ok=True)
     for place, face in enumerate(faces, 1):
-        for copy in itertools.count(1):
-            path = folder / f"{stem[:60]}_{face.track_id or place}{f'-{copy}' * (copy > 1)}.png"
-            with suppress(FileExistsError), path.open("xb") as file:
-                file.write(cv2.imencode(".png", face.crop)[1].tobytes())
-                break
+        write_new_png(folder, f"{stem[:60]}_{face.track_id or place}", face.crop)
+
+
+def printable(text: object) -> str:
+    """A file's name may hold line breaks and terminal codes."""
+    return "".join(
+        ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter
+        for letter in str(text)
+    )
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    cells = [heading, *([printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    padded = ([c + " " * (w - _width(c)) for c, w in zip(r, widths, strict=True)] for r in cells)
+    return "\n".join("  ".join(row).rstrip() for row in padded)
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

@@ -2,19 +2,21 @@
 
 import logging
 
+from face_perception.compiling import announce_compiling
 from face_perception.gallery import Gallery
 from face_perception.pipeline import Pipeline
 from face_perception.settings import Settings
-from face_perception.threads import use_one_core
+from face_perception.threads import use_cores
 
 _log = logging.getLogger(__name__)
 
 
-def open_pipeline(settings: Settings) -> Pipeline:
-    use_one_core()
-    return Pipeline(Gallery(settings.gallery_path), settings)
+def open_pipeline(settings: Settings, cores: int = 1, gallery: Gallery | None = None) -> Pipeline:
+    use_cores(cores)
+    announce_compiling(_log.info)
+    return Pipeline(gallery or Gallery(settings.gallery_path), settings)
 
 
-def say_if_empty(gallery: Gallery) -> None:
-    if not gallery.people():
-        _log.warning("Nobody is enrolled in %s, so every face is unknown.", gallery.path)
+def say_if_empty(pipeline: Pipeline) -> None:
+    if not pipeline.roster.lineup().people:
+        _log.warning("Nobody is enrolled in %s, so every face is unknown.", pipeline.gallery.path)

@@ -2,26 +2,28 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from tqdm import tqdm
 
+from face_perception.cli.results import printable
 from face_perception.media.photos import files_under
 
 _log = logging.getLogger(__name__)
 _SUCCESS, _FAILURE, _PARTIAL = 0, 1, 3
 
 
-@dataclass
 class Tally:
-    done: int = 0
-    skipped: int = 0
+    def __init__(self, quiet: bool = False) -> None:
+        """A quiet one leaves it to its owner to report what was skipped."""
+        self.done, self._quiet = 0, quiet
+        self.skipped: list[tuple[object, object]] = []
 
     def skip(self, what: object, reason: object) -> None:
-        with tqdm.external_write_mode():
-            _log.warning("Skipped %s: %s", what, reason)
-        self.skipped += 1
+        self.skipped.append((what, str(reason)))
+        if not self._quiet:
+            with tqdm.external_write_mode():
+                _log.warning("Skipped %s: %s", printable(what), printable(reason))
 
     def files_in(self, paths: Iterable[Path]) -> Iterator[Path]:
         for path in paths:

@@ -14,6 +14,7 @@ from face_perception.errors import FacePerceptionError
 CASCADE_FILE = "haarcascade_frontalface_alt.xml"
 WINDOW_PX = 20
 _SYSTEM_FOLDERS = ("/usr/share/opencv4/haarcascades", "/usr/local/share/opencv4/haarcascades")
+_SHORT_MAX = np.iinfo(np.int16).max
 _STAGE_TOLERANCE = 1e-5  # OpenCV lowers each stage's threshold by this much
 
 
@@ -27,6 +28,9 @@ class Cascade(NamedTuple):
     stage_starts: Array  # stages + 1 indices into the stumps
     wide_starts: Array  # in each stage, the stumps from here on may overflow 16 bits
     stage_thresholds: Array
+    # The same in whole numbers, rounded so that no window fails that would pass.
+    rough_stumps: Array  # stumps x (threshold, its allowance, vote below it, vote otherwise)
+    rough_thresholds: Array
 
 
 def cascade_path() -> Path:
@@ -62,8 +66,10 @@ def load_cascade() -> Cascade:
     x, y, width, height, weights = rectangles[used].transpose(2, 0, 1)
     # The weights sum to zero over a feature's pixels, so those weighted -1 bound its value.
     areas = width * height
-    wide = 255 * (areas[:, 0] - areas[:, 1] - areas[:, 2]) > np.iinfo(np.int16).max
-    order = np.lexsort((wide, np.repeat(np.arange(len(thresholds)), np.diff(starts))))
+    stage_of = np.repeat(np.arange(len(thresholds)), np.diff(starts))
+    rough, rough_thresholds = _roughened(np.array(stumps), np.array(thresholds), stage_of)
+    wide = 255 * (areas[:, 0] - areas[:, 1] - areas[:, 2]) > _SHORT_MAX
+    order = np.lexsort((wide, stage_of))
     return Cascade(
         np.stack([x, x + width, x, x + width], axis=-1)[order].astype(np.int32).ravel(),
         np.stack([y, y, y + height, y + height], axis=-1)[order].astype(np.int32).ravel(),
@@ -72,7 +78,20 @@ def load_cascade() -> Cascade:
         np.array(starts, np.int64),
         starts[1:] - np.add.reduceat(wide.astype(np.int64), starts[:-1]),
         np.array(thresholds, np.float32),
+        rough[order],
+        rough_thresholds,
     )
+
+
+def _roughened(stumps: Array, thresholds: Array, stage_of: Array) -> tuple[Array, Array]:
+    """A rough threshold times half the norm loses its low 16 bits, which the allowance covers."""
+    scales = (_SHORT_MAX - 1000) / np.bincount(stage_of, np.abs(stumps[:, 1:]).max(axis=1))
+    votes = np.ceil(stumps[:, 1:] * scales[stage_of, None])
+    limits = np.rint(stumps[:, 0] * 2**17)
+    beyond = np.abs(limits) > _SHORT_MAX  # these few always give their better vote
+    limits[beyond], votes[beyond] = 0, votes[beyond].max(axis=1, keepdims=True)
+    rough = np.column_stack([limits, np.where(votes[:, 0] > votes[:, 1], 2, -1), votes])
+    return rough.astype(np.int16), np.floor(thresholds * scales - 1).astype(np.int16)
 
 
 def _numbers(element: ElementTree.Element, child: str) -> list[float]:

@@ -4,17 +4,22 @@ The loops go over windows for one stump at a time, which is what lets them vecto
 an index into the flat integral image, and a stump's corners are offsets from it. Indices are
 unsigned so that Numba adds no test for negative ones, and the integrals wrap in 32 bits, which
 differences of four corners undo.
+
+While many windows are left, stages are taken roughly, in whole numbers that err towards passing.
+The few windows that pass all the others then take those again exactly.
 """
 
 import numpy as np
-from numpy import float32, int32, int64, uint64
+from numba.np.unsafe.ndarray import to_fixed_tuple
+from numpy import float32, int16, int32, int64, uint64
 
-from face_perception.arrays import Array, Image, kernel
+from face_perception.arrays import Array, Image, inlined, kernel
 from face_perception.detection.cascade import WINDOW_PX, Cascade
 
-_CHUNK_WINDOWS = 4096  # few enough to stay in the cache through every stage
-_VECTOR_WINDOWS = 128  # runs are rounded up to this, or their scalar tail costs as much as the rest
-_DENSE_UNTIL_ONE_IN = 10  # with fewer survivors than this, a list of them is cheaper
+_EARLY_STAGES = 8
+_CHUNK_WINDOWS = 3072  # few enough to stay in the cache through every stage
+_VECTOR_WINDOWS = 64  # runs are rounded up to this, or their scalar tail costs as much as the rest
+_DENSE_UNTIL_ONE_IN = 12  # with fewer survivors than this, a list of them is cheaper
 # Contrast is measured one pixel inside the window.
 _INNER_AREA = (WINDOW_PX - 2) ** 2
 _INNER_XS = np.array([1, WINDOW_PX - 1, 1, WINDOW_PX - 1], np.int32)
@@ -58,28 +63,78 @@ def _integrals(gray: Image, shift: int, stride: int, plane: int) -> tuple[Array,
 
 
 @kernel
-def _box_sum(
-    table: Array, window: int | uint64, a: uint64, b: uint64, c: uint64, d: uint64
-) -> int32:
+def _box_sum(table: Array, window: int | uint64, a: int, b: int, c: int, d: int) -> int32:
     return int32(table[window + a] - table[window + b] - table[window + c] + table[window + d])
 
 
+@inlined
+def _feature(
+    sums: Array, window: int | uint64, corners: tuple[int, ...], weight: int, three: bool
+) -> int:
+    a0, a1, a2, a3, b0, b1, b2, b3, c0, c1, c2, c3 = corners
+    part = _box_sum(sums, window, b0, b1, b2, b3)
+    if three:
+        part += _box_sum(sums, window, c0, c1, c2, c3)
+    return sums.dtype.type(weight * part - _box_sum(sums, window, a0, a1, a2, a3))
+
+
 @kernel
-def _run_votes(
-    sums: Array, offsets: Array, cascade: Cascade, start: int, stop: int, norms: Array, votes: Array
-) -> None:
-    """Add some stumps' votes for a run of neighbouring windows."""
-    count = uint64(len(votes))
-    for stump in range(start, stop):
-        a0, a1, a2, a3, b0, b1, b2, b3, c0, c1, c2, c3 = offsets[stump]
-        weight = cascade.weights[stump]
+def _first_votes(sums: Array, offsets: Array, cascade: Cascade, norms: Array, votes: Array) -> None:
+    """The first stage's votes for a run of neighbouring windows."""
+    for i in range(uint64(len(votes))):
+        votes[i] = 0
+    for stump in range(cascade.stage_starts[1]):
+        corners, weight = _twelve(offsets[stump]), cascade.weights[stump]
         threshold, below, above = cascade.stumps[stump]
-        for i in range(count):
-            part = _box_sum(sums, i, b0, b1, b2, b3)
-            if c3:
-                part += _box_sum(sums, i, c0, c1, c2, c3)
-            value = sums.dtype.type(weight * part - _box_sum(sums, i, a0, a1, a2, a3))
-            votes[i] += below if float32(value) < threshold * norms[i] else above
+        for i in range(uint64(len(votes))):
+            value = float32(_feature(sums, i, corners, weight, corners[11] > 0))
+            votes[i] += below if value < threshold * norms[i] else above
+
+
+@kernel
+def _rough_votes(
+    sums: Array,
+    offsets: Array,
+    cascade: Cascade,
+    start: int,
+    stop: int,
+    halves: Array,
+    votes: Array,
+) -> None:
+    """Add some stumps' rough votes for a run. With 16-bit sums, all of it is in 16 bits."""
+    for stump in range(start, stop):
+        corners, weight, rough = (
+            _twelve(offsets[stump]),
+            cascade.weights[stump],
+            cascade.rough_stumps[stump],
+        )
+        if corners[11]:  # tested here, as a branch in the loop would keep it from vectorising
+            _add_rough_vote(sums, corners, weight, True, rough, halves, votes)
+        else:
+            _add_rough_vote(sums, corners, weight, False, rough, halves, votes)
+
+
+@inlined
+def _add_rough_vote(
+    sums: Array,
+    corners: tuple[int, ...],
+    weight: int,
+    three: bool,
+    rough: Array,
+    halves: Array,
+    votes: Array,
+) -> None:
+    threshold, allowance, below, above = rough[0], rough[1], rough[2], rough[3]
+    for i in range(uint64(len(votes))):
+        limit = int16(int16(int32(threshold * halves[i]) >> 16) + allowance)
+        vote = below if _feature(sums, i, corners, weight, three) < limit else above
+        votes[i] = int16(votes[i] + vote)
+
+
+@inlined
+def _twelve(row: Array) -> tuple[int, ...]:
+    """As a tuple, which stays in registers."""
+    return to_fixed_tuple(row, 12)
 
 
 @kernel
@@ -87,7 +142,7 @@ def _listed_votes(
     sums: Array,
     offsets: Array,
     cascade: Cascade,
-    stage: int64,
+    stage: int,
     listed: Array,
     norms: Array,
     votes: Array,
@@ -98,17 +153,16 @@ def _listed_votes(
     for i in range(uint64(len(values))):
         votes[i] = 0
     for stump in range(cascade.stage_starts[stage], cascade.stage_starts[stage + 1]):
-        # One rectangle a loop: the offsets of two would not fit the registers.
-        for k in range(0, 12 if offsets[stump, 11] else 8, 4):
-            a, b = offsets[stump, k], offsets[stump, k + 1]
-            c, d = offsets[stump, k + 2], offsets[stump, k + 3]
-            weight = weights[stump] if k else -1
+        corners, weight = _twelve(offsets[stump]), weights[stump]
+        if corners[11]:
             for i in range(uint64(len(listed))):
-                values[i] += weight * _box_sum(sums, uint64(listed[i]), a, b, c, d)
+                values[i] = _feature(sums, uint64(listed[i]), corners, weight, True)
+        else:
+            for i in range(uint64(len(listed))):
+                values[i] = _feature(sums, uint64(listed[i]), corners, weight, False)
         threshold, below, above = stumps[stump, 0], stumps[stump, 1], stumps[stump, 2]
         for i in range(uint64(len(values))):
             votes[i] += below if float32(values[i]) < threshold * norms[i] else above
-            values[i] = 0
 
 
 @kernel
@@ -136,12 +190,27 @@ def _first_survivors(
 
 
 @kernel
-def _keep_passed(listed: Array, norms: Array, votes: Array, threshold: float) -> int64:
-    kept = uint64(0)
-    for i in range(uint64(len(votes))):
-        listed[kept], norms[kept] = listed[i], norms[i]
-        kept += uint64(votes[i] >= threshold)
-    return int64(kept)
+def _survive(
+    sums: Array,
+    offsets: Array,
+    cascade: Cascade,
+    first_stage: int,
+    stop_stage: int,
+    listed: Array,
+    norms: Array,
+    votes: Array,
+) -> int:
+    """Move the windows that pass these stages to the front, with their norms, and count them."""
+    count = len(listed)
+    for stage in range(first_stage, stop_stage):
+        if count > 0:
+            _listed_votes(sums, offsets, cascade, stage, listed[:count], norms, votes)
+            kept, threshold = uint64(0), cascade.stage_thresholds[stage]
+            for i in range(uint64(count)):
+                listed[kept], norms[kept] = listed[i], norms[i]
+                kept += uint64(votes[i] >= threshold)
+            count = int(int64(kept))
+    return count
 
 
 @kernel
@@ -157,54 +226,70 @@ def passing_windows(
     sums, squares = _integrals(gray, shift, stride, plane)
     short_sums = sums.astype(np.int16)  # enough for most features, and twice as many a vector
 
-    offsets = _offsets(cascade.corner_xs, cascade.corner_ys, shift, stride, plane).reshape(-1, 12)
+    corners = 12 * cascade.stage_starts[stages]
+    xs, ys = cascade.corner_xs[:corners], cascade.corner_ys[:corners]
+    offsets = _offsets(xs, ys, shift, stride, plane).reshape(-1, 12)
     inner = _offsets(_INNER_XS.copy(), _INNER_YS.copy(), shift, stride, plane)
 
     chunk_rows = max(1, _CHUNK_WINDOWS // stride)
     norms = np.empty(chunk_rows * stride + _VECTOR_WINDOWS, np.float32)
     votes = np.empty_like(norms)
-    alive = np.empty(len(norms), np.bool_)
+    halves, rough = np.zeros(len(norms), np.int16), np.zeros(len(norms), np.int16)
+    alive = np.zeros(len(norms) + -len(norms) % 8, np.uint8)
+    eights = alive.view(np.uint64)
     listed = np.empty(len(norms), np.uint32)
     found = np.empty(rows * columns, np.uint32)
-    found_count = 0
+    found_norms = np.empty(len(found) + 8, np.float32)
+    second = min(stages, 1)  # no literal, for which Numba would compile each callee again
+    found_count, roughest, early = 0, second, min(stages, _EARLY_STAGES)
     thresholds, min_norm = cascade.stage_thresholds, float32(min_contrast * _INNER_AREA)
 
     for top in range(0, rows, chunk_rows):
         first, size = top * stride, min(chunk_rows, rows - top) * stride
         run = size + -size % _VECTOR_WINDOWS
         _contrast_norms(sums, squares, inner, first, norms[:run])
-        stage, count = int64(0), size
-        while stage < stages and count * _DENSE_UNTIL_ONE_IN > size:
-            start, stop = cascade.stage_starts[stage : stage + 2]
-            wide = cascade.wide_starts[stage]
-            for i in range(uint64(run)):
-                votes[i] = 0
-            _run_votes(short_sums[first:], offsets, cascade, start, wide, norms, votes[:run])
-            _run_votes(sums[first:], offsets, cascade, wide, stop, norms, votes[:run])
-            threshold = thresholds[stage]
-            if stage == 0:
-                for at in range(0, size, stride):
-                    row = alive[at : at + stride]
-                    _first_survivors(votes[at:], threshold, norms[at:], min_norm, columns, row)
+        _first_votes(sums[first:], offsets, cascade, norms, votes[:run])
+        for at in range(0, size, stride):
+            row = alive[at : at + stride]
+            _first_survivors(votes[at:], thresholds[0], norms[at:], min_norm, columns, row)
+        count = 0
+        for i in range(uint64(size)):
+            halves[i], rough[i] = int16(norms[i] * float32(0.5)), 0
+            count += alive[i]
+
+        dense = second
+        while dense < early and count * _DENSE_UNTIL_ONE_IN > size:
+            start, stop = cascade.stage_starts[dense : dense + 2]
+            wide, threshold = cascade.wide_starts[dense], cascade.rough_thresholds[dense]
+            _rough_votes(short_sums[first:], offsets, cascade, start, wide, halves, rough[:run])
+            _rough_votes(sums[first:], offsets, cascade, wide, stop, halves, rough[:run])
             count = 0
             for i in range(uint64(size)):
-                alive[i] &= votes[i] >= threshold
-                count += alive[i]
-            stage += 1
+                alive[i] &= rough[i] >= threshold
+                count, rough[i] = count + alive[i], 0
+            dense += 1
 
         kept = uint64(0)
-        for i in range(uint64(size)):
-            listed[kept], norms[kept] = i, norms[i]
-            kept += uint64(alive[i])
-        while stage < stages and count > 0:
-            _listed_votes(sums[first:], offsets, cascade, stage, listed[:count], norms, votes)
-            count = _keep_passed(listed, norms, votes[:count], thresholds[stage])
-            stage += 1
+        for group in range(uint64(run // 8)):
+            if eights[group]:  # most hold no survivor
+                for i in range(
+                    uint64(8) * group, min(uint64(8) * (group + uint64(1)), uint64(size))
+                ):
+                    listed[kept], norms[kept] = i, norms[i]
+                    kept += uint64(alive[i])
+        roughest = max(roughest, dense)
+        count = _survive(sums[first:], offsets, cascade, dense, early, listed[:count], norms, votes)
         for k in range(count):
-            found[found_count + k] = first + listed[k]
+            found[found_count + k], found_norms[found_count + k] = first + listed[k], norms[k]
         found_count += count
 
-    corners = np.empty((found_count, 2), np.int64)
+    # Few windows are left by now, so those of all chunks go together.
+    votes = np.empty(found_count + 8, np.float32)
+    for start, stop in ((early, stages), (second, roughest)):
+        pooled = found[:found_count]
+        found_count = _survive(sums, offsets, cascade, start, stop, pooled, found_norms, votes)
+
+    places = np.empty((found_count, 2), np.int64)
     for k in range(found_count):
-        corners[k, 0], corners[k, 1] = found[k] % stride * step, found[k] // stride * step
-    return corners
+        places[k, 0], places[k, 1] = found[k] % stride * step, found[k] // stride * step
+    return places

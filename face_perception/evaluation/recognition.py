@@ -4,93 +4,151 @@ A missed face or a refused enrolment counts as not named. Each photo is describe
 draws then match descriptions the way that the pipeline does.
 """
 
+import itertools
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from face_perception.arrays import Array
-from face_perception.datasets import person_of, photos_in
-from face_perception.enrollment import take_sample
-from face_perception.errors import EnrollmentError
+from face_perception.batch import each, each_seeded
+from face_perception.evaluation.report import Curve, Figure, Row
+from face_perception.evaluation.subjects import Subjects, draw_samples
 from face_perception.face import Status
-from face_perception.locator import most_central
-from face_perception.media.photos import read_photo
-from face_perception.pipeline import Pipeline
-from face_perception.recognition.decision import decide
-from face_perception.recognition.quality import measure_quality
+from face_perception.recognition.decision import Calibration, decide
+from face_perception.recognition.recognizer import Recognizer
 from face_perception.warping import Frame
 
-
-@dataclass(eq=False)
-class Photo:
-    person: str
-    as_probe: Array | None = None  # the most central face's description
-    usable: bool = False
-    as_sample: Array | None = None  # None if enrolment refuses it
+_MIN_DRAWS, _PEOPLE_DRAWN = 10, 300  # small galleries vary more, so they get more draws
+_STRANGERS_A_CELL = 30_000  # more would add nothing but time
 
 
-class Rates(NamedTuple):
-    """In percent."""
+class Outcomes(NamedTuple):
+    """Of one draw, for each photo tried."""
 
-    rank_1: float
-    named: float
-    misnamed: float
-    strangers_named: float
-
-
-def describe_photos(folder: Path, pipeline: Pipeline) -> list[Photo]:
-    describe, photos = pipeline.recognizer.describe, []
-    for path in tqdm(photos_in(folder), folder.name, disable=None):
-        photo, frame = Photo(person_of(path, folder)), Frame(read_photo(path))
-        if faces := pipeline.locator.search(frame.gray):
-            subject = most_central(faces, frame.shape)
-            photo.as_probe = describe(frame, subject.points)
-            photo.usable = measure_quality(frame.gray, *subject).flaw is None
-        with suppress(EnrollmentError):
-            sample = take_sample(frame, faces)
-            photo.as_sample = describe(Frame(sample.picture), sample.points)
-        photos.append(photo)
-    return photos
+    stranger: Array
+    right: Array  # the nearest person is the one shown
+    named: Array
+    excess: Array  # of the best score over the threshold; minus infinity where no name is possible
+    confidence: Array
 
 
-def draw_rates(
-    photos: Sequence[Photo],
-    outsiders: Sequence[Photo],
-    people: int,
-    samples: int,
-    pipeline: Pipeline,
-    rng: np.random.Generator,
-) -> Rates:
-    """Enrol some of the people. The strangers are the others, and the outsiders."""
-    names = rng.permutation(sorted({photo.person for photo in photos}))[:people].tolist()
-    probes: list[Photo] = []
-    templates = {}
-    for name in names:
-        own = [photo for photo in photos if photo.person == name]
-        own = [own[index] for index in rng.permutation(len(own))]
-        probes += own[samples:]
-        if accepted := [photo.as_sample for photo in own[:samples] if photo.as_sample is not None]:
-            templates[name] = pipeline.recognizer.template(np.array(accepted))
-    enrolled, matrix = list(templates), np.array(list(templates.values()))
+class Contest:
+    """One recognizer on one set of people. The strangers are the others, and the outsiders."""
 
-    def match(photo: Photo) -> tuple[str | None, bool]:
-        """The nearest person, and whether the photo gets their name."""
-        if photo.as_probe is None or not enrolled:
-            return None, False
-        scores = pipeline.recognizer.scores(photo.as_probe, matrix)
-        verdict = decide(
-            scores, pipeline.recognizer.calibration, pipeline.settings.max_stranger_rate
+    def __init__(
+        self,
+        subjects: Subjects,
+        outsiders: Subjects | None,
+        recognizer: Recognizer,
+        calibration: Calibration,
+        stranger_rate: float,
+    ) -> None:
+        self.recognizer, self._calibration, self._rate = recognizer, calibration, stranger_rate
+        sets = [subjects, outsiders] if outsiders else [subjects]
+        self._usable = np.array([photo.usable for one in sets for photo in one.photos])
+        self._probes = [d for one in sets for d in one.from_each_face(recognizer.describe)]
+        self._labels = np.full(len(self._probes), -1)
+        self._labels[: len(subjects.photos)] = subjects.labels
+        self._samples = each(
+            "samples",
+            lambda sample: sample and recognizer.describe(Frame(sample.picture), sample.points),
+            [photo.sample for photo in subjects.photos],
         )
-        return enrolled[scores.argmax()], photo.usable and verdict.status is Status.KNOWN
 
-    matches = [(photo.person, *match(photo)) for photo in probes]
-    right = np.array([nearest == person for person, nearest, _ in matches])
-    named = np.array([is_named for *_, is_named in matches])
-    strangers = [*outsiders, *(photo for photo in photos if photo.person not in names)]
-    shares = right, named & right, named & ~right, [match(photo)[1] for photo in strangers]
-    return Rates(*(100 * float(np.mean(share)) for share in shares))
+    def draws(self, people: int, samples: int, rng: np.random.Generator) -> list[Outcomes]:
+        count = max(_MIN_DRAWS, _PEOPLE_DRAWN // people)
+        strangers = max(300, _STRANGERS_A_CELL // count)
+        title = f"{people} enrolled from {samples}"
+        return each_seeded(
+            title, lambda _, r: self._draw(people, samples, strangers, r), range(count), rng
+        )
+
+    def _draw(
+        self, people: int, samples: int, strangers: int, rng: np.random.Generator
+    ) -> Outcomes:
+        labels = self._labels
+        eligible = np.flatnonzero(np.bincount(labels[labels >= 0]) > samples)
+        chosen = rng.permutation(eligible)[:people]
+        enrolled, templates = draw_samples(labels, chosen, samples, rng), {}
+        for person, own in zip(chosen, enrolled, strict=True):
+            if accepted := [self._samples[k] for k in own if self._samples[k] is not None]:
+                templates[person] = self.recognizer.template(np.array(accepted))
+        is_chosen = np.isin(labels, chosen)
+        own = np.setdiff1d(np.flatnonzero(is_chosen), np.concatenate(enrolled))
+        tried = np.concatenate([own, rng.permutation(np.flatnonzero(~is_chosen))[:strangers]])
+
+        stranger = ~is_chosen[tried]
+        right, named = np.zeros((2, len(tried)), bool)
+        excess, confidence = np.full(len(tried), -np.inf), np.full(len(tried), np.nan)
+        match, order = (
+            templates and self.recognizer.matcher(list(templates.values())),
+            list(templates),
+        )
+        for place, photo in enumerate(tried):
+            if match and (description := self._probes[photo]) is not None:
+                found = match(description)
+                verdict = decide(found, self._calibration, self._rate)
+                right[place] = order[verdict.nearest or 0] == labels[photo]
+                if self._usable[photo]:
+                    named[place], confidence[place] = (
+                        verdict.status is Status.KNOWN,
+                        verdict.confidence,
+                    )
+                    threshold = self._calibration.threshold(self._rate, found.rivals)
+                    excess[place] = found.scores.max() - threshold
+        return Outcomes(stranger, right, named, excess, confidence)
+
+
+def rates_row(draws: Sequence[Outcomes]) -> Row:
+    shares = {
+        "rank-1 %": [d.right[~d.stranger] for d in draws],
+        "named %": [(d.named & d.right)[~d.stranger] for d in draws],
+        "misnamed %": [(d.named & ~d.right)[~d.stranger] for d in draws],
+        "strangers named %": [d.named[d.stranger] for d in draws],
+    }
+    return {
+        measure: Figure.over_draws(100 * share.mean() for share in by_draw)
+        for measure, by_draw in shares.items()
+        if len(by_draw[0])
+    }
+
+
+def pooled(draws: Sequence[Outcomes]) -> Outcomes:
+    return Outcomes(*map(np.concatenate, zip(*draws, strict=True)))
+
+
+def excess_naming(outcomes: Outcomes, stranger_share: float) -> float:
+    """The move of the threshold at which this share of the strangers is named."""
+    descending = np.sort(outcomes.excess[outcomes.stranger])[::-1]
+    return float(descending[int(stranger_share * len(descending))])
+
+
+def named_above(outcomes: Outcomes, excess: float) -> float:
+    return 100 * float((outcomes.right & (outcomes.excess > excess))[~outcomes.stranger].mean())
+
+
+def naming_curve(outcomes: Outcomes) -> Curve:
+    shares = np.geomspace(1e-3, 0.5, 40)
+    named = [named_above(outcomes, excess_naming(outcomes, share)) for share in shares]
+    return (100 * shares).tolist(), named
+
+
+def reliability_rows(sets: Sequence[Outcomes]) -> dict[str, Row]:
+    """How often the nearest person is right at each confidence.
+
+    Each set counts the same, and in each the strangers count as much as the enrolled.
+    """
+    weights = np.concatenate([1 / np.bincount(o.stranger)[o.stranger.astype(int)] for o in sets])
+    outcomes, rows = pooled(sets), {}
+    for low, high in itertools.pairwise((0, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1)):
+        inside = (low < outcomes.confidence) & (outcomes.confidence <= high)
+        if inside.any():
+            rows[f"confidence from {low} to {high}"] = {
+                measure: Figure(100 * float(np.average(values[inside], weights=weights[inside])))
+                for measure, values in (
+                    ("said %", outcomes.confidence),
+                    ("right %", outcomes.right),
+                )
+            }
+    return rows

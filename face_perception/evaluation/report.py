@@ -1,70 +1,74 @@
-"""Runs every protocol, and lays the figures out."""
+"""Figures in tables and curves in plots, and their Markdown and JSON."""
 
 import json
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from face_perception.evaluation.alignment import face_counts, measure_alignment
-from face_perception.evaluation.recognition import Photo, Rates, describe_photos, draw_rates
-from face_perception.gallery import Gallery
-from face_perception.pipeline import Pipeline
-from face_perception.settings import Settings
 
-Figures = dict[str, dict[str, float]]  # by protocol, then by measure
+class Figure(NamedTuple):
+    value: float
+    spread: float | None = None
 
-_MIN_DRAWS, _PEOPLE_DRAWN = 10, 300  # small galleries vary more, so they get more draws
+    @classmethod
+    def over_draws(cls, values: Iterable[float]) -> "Figure":
+        """The mean and the standard deviation."""
+        array = np.array(list(values), float)
+        return cls(float(array.mean()), float(array.std()))
+
+    @classmethod
+    def over_photos(cls, values: Iterable[float]) -> "Figure":
+        """The mean and its standard error."""
+        array = np.array(list(values), float)
+        return cls(float(array.mean()), float(array.std() / np.sqrt(len(array))))
+
+    def __str__(self) -> str:
+        return f"{self.value:.3g}" + ("" if self.spread is None else f" ± {self.spread:.2g}")
 
 
-def measure_all(data: Path, settings: Settings, seed: int) -> Figures:
-    pipeline, rng, test = Pipeline(Gallery(), settings), np.random.default_rng(seed), data / "test"
-    figures = {
-        name: measure_alignment(test / name, pipeline.locator) for name in ("lfw_eyes", "imm")
-    }
-    figures["orl"] = {
-        "found %": 100 * np.mean(face_counts(data / "train/orl", pipeline.locator) > 0)
-    }
-    figures["no_faces"] = {
-        "false faces a scene": face_counts(test / "no_faces", pipeline.locator).mean()
-    }
+Row = dict[str, Figure]  # by measure
+Curve = tuple[Sequence[float], Sequence[float]]
 
-    lfw, outsiders, imm = (
-        describe_photos(test / name, pipeline) for name in ("lfw_150x7", "lfw_strangers", "imm")
-    )
-    figures["lfw_150x7"] = {"refused %": 100 * np.mean([photo.as_sample is None for photo in lfw])}
 
-    def measure(
-        name: str, photos: list[Photo], strangers: list[Photo], people: int, samples: int
-    ) -> None:
-        draws = range(max(_MIN_DRAWS, _PEOPLE_DRAWN // people))
-        rows = [draw_rates(photos, strangers, people, samples, pipeline, rng) for _ in draws]
-        rates = Rates(*np.mean(rows, axis=0))
-        figures[f"{name}, {people} enrolled from {samples}"] = {
-            "rank-1 %": rates.rank_1,
-            "named %": rates.named,
-            "misnamed %": rates.misnamed,
-            "strangers named %": rates.strangers_named,
+@dataclass
+class Plot:
+    x_label: str
+    y_label: str
+    log_x: bool = False
+    curves: dict[str, Curve] = field(default_factory=dict)
+
+
+class Report:
+    def __init__(self) -> None:
+        self.tables: dict[str, dict[str, Row]] = {}  # by title, then by row
+        self.plots = {
+            "recall_by_overlap": Plot("least overlap (OWR)", "eye-pairs found, %"),
+            "roll_error_by_rotation": Plot("rotation, degrees", "roll error, degrees"),
+            "accuracy_by_samples": Plot("samples a person", "rank-1, %"),
+            "named_by_strangers_named": Plot("strangers named, %", "people named, %", log_x=True),
         }
 
-    for people in (1, 3, 10, 30):
-        for samples in (1, 3):
-            measure("imm", imm, [], people, samples)
-            measure("lfw", lfw, outsiders, people, samples)
-    for samples in (1, 2, 3):
-        measure("lfw", lfw, outsiders, 150, samples)
-    return figures
+    def add(self, title: str, name: str, row: Row) -> None:
+        """A row's name must be unique in the report, since it is its key in the JSON."""
+        self.tables.setdefault(title, {}).setdefault(name, {}).update(row)
+
+    def as_json(self) -> str:
+        rows: dict[str, Any] = {}
+        for table in self.tables.values():
+            for name, row in table.items():
+                rows[name] = {measure: figure.value for measure, figure in row.items()}
+                rows[name] |= {f"{m} ±": f.spread for m, f in row.items() if f.spread is not None}
+        return json.dumps(rows)
+
+    def as_markdown(self) -> str:
+        return "\n\n".join(f"## {title}\n\n{_table(rows)}" for title, rows in self.tables.items())
 
 
-def as_json_line(figures: Figures) -> str:
-    return json.dumps(figures)
-
-
-def as_markdown(figures: Figures) -> str:
-    """One table for each set of measures."""
-    tables: dict[tuple[str, ...], list[list[str]]] = {}
-    for protocol, measures in figures.items():
-        rows = tables.setdefault(tuple(measures), [["", *measures], ["---"] * (len(measures) + 1)])
-        rows.append([protocol, *(f"{value:.3g}" for value in measures.values())])
-    return "\n\n".join(
-        "\n".join(f"| {' | '.join(row)} |" for row in rows) for rows in tables.values()
-    )
+def _table(rows: dict[str, Row]) -> str:
+    measures = list(dict.fromkeys(measure for row in rows.values() for measure in row))
+    lines = [["", *measures], ["---"] * (len(measures) + 1)]
+    for name, row in rows.items():
+        lines.append([name.replace("|", "\\|"), *(str(row.get(m, "")) for m in measures)])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

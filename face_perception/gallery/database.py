@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from face_perception.errors import GalleryError
@@ -67,6 +67,19 @@ class Database:
         """Rewrite the file, since reshuffled pages can keep copies of deleted rows."""
         with self._connected() as connection:
             connection.execute("VACUUM")
+
+    def copy_to(self, path: Path) -> None:
+        """Into a new file, which its owner alone can read."""
+        try:
+            path.touch(mode=0o600, exist_ok=False)
+        except OSError as error:
+            raise GalleryError(f"cannot export to {path}: {error.strerror}") from error
+        try:
+            with self._connected() as connection, closing(sqlite3.connect(path)) as copy:
+                connection.backup(copy)
+        except BaseException:
+            path.unlink()
+            raise
 
     def close(self) -> None:
         with self._lock:

@@ -32,7 +32,7 @@ def grace_hopper() -> Image:
 class MovingPortraits:
     name = "demo"
     fps = 30.0
-    live = False
+    live = is_webcam = False
 
     def frames(self) -> Generator[TimedFrame, None, None]:
         cards = [_card(astronaut()), _card(grace_hopper())]

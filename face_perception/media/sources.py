@@ -32,6 +32,7 @@ class Source(Protocol):
     name: str  # safe to print
     fps: float
     live: bool
+    is_webcam: bool
 
     def frames(self) -> Generator[TimedFrame | None, None, None]:
         """None comes while a live source has nothing, so that the caller can still be stopped."""
@@ -53,8 +54,17 @@ def without_secrets(url: str) -> str:
     return re.sub(r"\?.*|[^/?]*=.*", "", re.sub(r"(?<=://).*@", "", url))
 
 
+def cameras_found(devices: Path = Path("/sys/class/video4linux")) -> str:
+    """Linux's cameras, by number and name."""
+    cameras = [
+        f"{file.parent.name.removeprefix('video')} ({file.read_text(errors='replace').strip()})"
+        for file in sorted(devices.glob("video*/name"))
+    ]
+    return ", ".join(cameras) or "none"
+
+
 class VideoFile:
-    live = False
+    live = is_webcam = False
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
@@ -85,12 +95,12 @@ class LiveSource:
     live = True
 
     def __init__(self, address: int | str) -> None:
-        self._address = address
+        self._address, self.is_webcam = address, "://" not in str(address)
         self.name = f"camera {address}" if isinstance(address, int) else without_secrets(address)
         self._capture = cv2.VideoCapture(address)
         if not self._capture.isOpened():
-            devices = ", ".join(sorted(map(str, Path("/dev").glob("video*")))) or "none"
-            raise ImageError(f"cannot open {self.name}: it is missing or busy. Cameras: {devices}")
+            found = f". Cameras found: {cameras_found()}" if self.is_webcam else ""
+            raise ImageError(f"cannot open {self.name}: it is missing or busy{found}")
         self.fps = _frame_rate(self._capture)
         self._newest: Newest[TimedFrame] = Newest()
         self._numbers = itertools.count()

@@ -1,44 +1,78 @@
-"""The live window."""
+"""The live window, on SDL. OpenCV's own drops keys, and knows no capitals or other scripts."""
 
-import subprocess
-import sys
-
-import cv2
+import os
+from enum import Enum, auto
 
 from face_perception.arrays import Image
+from face_perception.errors import FacePerceptionError
 
 TITLE = "face_perception"
-_QUIT_KEYS = (ord("q"), 27)
+_SMALLEST_WIDTH, _LARGEST = 640, (1280, 800)
+_SCREENLESS_DRIVERS = ("offscreen", "dummy", "evdev", "kmsdrm")
 
 
-def can_open_window() -> bool:
-    """Tried in another process, because without a display Qt aborts the one that asks."""
-    probe = [sys.executable, "-c", "import cv2; cv2.namedWindow('probe')"]
-    return subprocess.run(probe, capture_output=True, check=False).returncode == 0
+class Key(Enum):
+    ENTER = auto()
+    ESCAPE = auto()
+    BACKSPACE = auto()
+    CLOSE = auto()  # the window's own button
+
+
+class NoWindowError(FacePerceptionError):
+    pass
 
 
 class Window:
     def __init__(self) -> None:
-        self._shown = False
+        os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would land among the JSON
+        os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+        try:
+            import pygame
+        except ImportError as error:
+            raise NoWindowError("pygame is not installed") from error
+        self._sdl = pygame
+        try:
+            pygame.display.init()
+            if pygame.display.get_driver().lower() in _SCREENLESS_DRIVERS:
+                raise pygame.error("no desktop")
+        except pygame.error as error:
+            pygame.display.quit()
+            raise NoWindowError("there is no display") from error
+        pygame.display.set_caption(TITLE)
+        self._keys = {
+            pygame.K_RETURN: Key.ENTER,
+            pygame.K_KP_ENTER: Key.ENTER,
+            pygame.K_ESCAPE: Key.ESCAPE,
+            pygame.K_BACKSPACE: Key.BACKSPACE,
+        }
+
+    def size_for(self, width: int, height: int) -> tuple[int, int]:
+        """The window's size. The first picture opens it, and then the user may change it."""
+        surface = self._sdl.display.get_surface()
+        if surface is None:
+            scale = min(max(1, _SMALLEST_WIDTH / width), _LARGEST[0] / width, _LARGEST[1] / height)
+            size = max(1, round(width * scale)), max(1, round(height * scale))
+            surface = self._sdl.display.set_mode(size, self._sdl.RESIZABLE)
+        return surface.get_size()
 
     def show(self, bgr: Image) -> None:
-        if not self._shown:
-            cv2.namedWindow(TITLE, cv2.WINDOW_GUI_NORMAL | cv2.WINDOW_KEEPRATIO)
-            shrink = min(1.0, 1280 / bgr.shape[1], 800 / bgr.shape[0])
-            cv2.resizeWindow(TITLE, round(bgr.shape[1] * shrink), round(bgr.shape[0] * shrink))
-            self._shown = True
-        cv2.imshow(TITLE, bgr)
+        if surface := self._sdl.display.get_surface():
+            picture = self._sdl.image.frombuffer(bgr.data, bgr.shape[1::-1], "BGR")
+            surface.fill("black")
+            surface.blit(picture, picture.get_rect(center=surface.get_rect().center))
+            self._sdl.display.flip()
 
-    def stays_open(self, wait_s: float) -> bool:
-        """Handle events for so long. False once the user has quit or closed the window."""
-        if not self._shown:
-            return True
-        if cv2.waitKey(max(1, round(wait_s * 1000))) in _QUIT_KEYS:
-            return False
-        try:
-            return cv2.getWindowProperty(TITLE, cv2.WND_PROP_AUTOSIZE) >= 0
-        except cv2.error:
-            return False
+    def pressed(self) -> list[Key | str]:
+        """Keys, and letters as the user's keyboard or input method made them."""
+        pressed: list[Key | str] = []
+        for event in self._sdl.event.get():
+            if event.type == self._sdl.QUIT:
+                pressed.append(Key.CLOSE)
+            elif event.type == self._sdl.TEXTINPUT:
+                pressed += event.text
+            elif event.type == self._sdl.KEYDOWN and event.key in self._keys:
+                pressed.append(self._keys[event.key])
+        return pressed
 
     def close(self) -> None:
-        cv2.destroyAllWindows()
+        self._sdl.display.quit()

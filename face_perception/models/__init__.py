@@ -10,8 +10,6 @@ import numpy as np
 
 from face_perception.errors import FacePerceptionError
 
-SHIPPED = Path(__file__).parent
-
 _Model = TypeVar("_Model")
 
 

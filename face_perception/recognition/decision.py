@@ -8,28 +8,39 @@ import numpy as np
 
 from face_perception.arrays import Array
 from face_perception.face import Status
+from face_perception.recognition.recognizer import Match
 
 _AMBIGUOUS_WITHIN = 3.0  # spreads between two fitting people: less, and neither is named
+_CHANCE_RESEMBLANCE = 1e-3
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The scores of strangers against one enrolled person, in the worst room seen in training.
+    """What a score against one enrolled person means.
 
-    The share above a score is taken to be exp(-(score - origin) / spread).
+    In the worst room seen in training, the share of strangers above a score is taken to be
+    exp(-(score - origin) / spread). Over all of training's rooms and photos, `log_odds` says how
+    much likelier each score in `knots` is from that person than from a stranger.
     """
 
     origin: Array
     spread: Array
+    knots: Array
+    log_odds: Array
 
-    def threshold(self, stranger_rate: float, people: int = 1) -> float:
+    def threshold(self, stranger_rate: float, rivals: float = 1) -> float:
         """The score that this share of strangers reaches with any of so many people."""
-        return float(self.origin + self.spread * math.log(people / stranger_rate))
+        return float(self.origin) + float(self.spread) * math.log(rivals / stranger_rate)
 
-    def confidence(self, score: float, people: int) -> float:
-        """The share of strangers whose best score would be lower."""
-        above = math.exp(min(0.0, float((self.origin - score) / self.spread)))
-        return (1 - above) ** people
+    @property
+    def same_face(self) -> float:
+        """The score from which two looks, taken moments apart, are of one face."""
+        return self.threshold(_CHANCE_RESEMBLANCE)
+
+    def confidence(self, scores: Array) -> float:
+        """The probability of the best match, if a stranger is as likely as an enrolled person."""
+        odds = np.exp(np.interp(scores, self.knots, self.log_odds))
+        return float(odds.max() / (odds.sum() + len(scores)))
 
 
 class Verdict(NamedTuple):
@@ -38,13 +49,13 @@ class Verdict(NamedTuple):
     confidence: float = 0.0
 
 
-def decide(scores: Array, calibration: Calibration, stranger_rate: float) -> Verdict:
+def decide(match: Match, calibration: Calibration, stranger_rate: float) -> Verdict:
+    scores = match.scores
     if len(scores) == 0:
         return Verdict(Status.UNKNOWN)
     nearest = int(scores.argmax())
-    best = float(scores[nearest])
-    threshold = calibration.threshold(stranger_rate, len(scores))
-    close = max(threshold, best - _AMBIGUOUS_WITHIN * float(calibration.spread))
+    threshold = calibration.threshold(stranger_rate, match.rivals)
+    close = max(threshold, float(scores[nearest]) - _AMBIGUOUS_WITHIN * float(calibration.spread))
     fitting = int(np.count_nonzero(scores >= close))
     status = (Status.UNKNOWN, Status.KNOWN, Status.AMBIGUOUS)[min(fitting, 2)]
-    return Verdict(status, nearest, calibration.confidence(best, len(scores)))
+    return Verdict(status, nearest, calibration.confidence(scores))

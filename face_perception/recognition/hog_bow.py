@@ -4,17 +4,19 @@ Two corrections keep strangers who share a camera and a light from scoring like 
 a pair of faces loses score for being seen in like conditions, and each face for being typical.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from numpy import float32, uint64
 
-from face_perception.arrays import Array, kernel
+from face_perception.arrays import Array
+from face_perception.features.byte_matrix import as_bytes, multiply_bytes
 from face_perception.features.codebook import unit_rows
 from face_perception.models import fingerprint, load_model
-from face_perception.recognition.decision import Calibration
 from face_perception.recognition.hog_words import Vocabulary
+from face_perception.recognition.recognizer import Match, Matcher
 from face_perception.warping import Frame
 
 IDENTITY_SIZE, CONDITIONS_SIZE = 512, 128
@@ -22,22 +24,11 @@ IDENTITY_SIZE, CONDITIONS_SIZE = 512, 128
 IDENTITY = slice(0, IDENTITY_SIZE)
 _CONDITIONS = slice(IDENTITY_SIZE, IDENTITY_SIZE + CONDITIONS_SIZE)
 _TYPICALITY = -1
-_CONDITIONS_WEIGHT = 0.36
-_CONDITIONS_POWER = 1.5  # so that a slight likeness, which is mostly chance, costs little
-_TYPICALITY_WEIGHT = 0.39
 _COHORT_NEIGHBOURS = 20
-
-
-@kernel
-def _multiply_bytes(matrix: Array, vector: Array) -> Array:
-    """An int8 matrix times a vector. Widening the matrix first would cost more than the product."""
-    product = np.empty(len(matrix), np.float32)
-    for row in range(uint64(len(matrix))):
-        total = float32(0)
-        for k in range(uint64(len(vector))):
-            total += float32(matrix[row, k]) * vector[k]
-        product[row] = total
-    return product
+# Two people share a room to the degree that they are more alike, in who they seem to be and in
+# conditions, than their typicality explains. These make that 0 between rooms and 1 within one.
+_ROOM_CONDITIONS, _ROOM_TYPICALITY, _ROOM_ZERO, _ROOM_UNIT = 0.3, 0.3, -0.12, 0.13
+_RISK_FROM_ELSEWHERE = 0.03  # of a person enrolled in another room, against one from this
 
 
 @dataclass(frozen=True)
@@ -47,8 +38,7 @@ class Projection:
     scales: Array
 
     def __call__(self, bag: Array) -> Array:
-        projected: Array = _multiply_bytes(self.directions, bag - self.mean) * self.scales
-        return projected
+        return multiply_bytes(self.directions, self.scales, bag - self.mean)
 
 
 @dataclass(frozen=True)
@@ -57,20 +47,24 @@ class Cohort:
     scales: Array
 
     def typicality(self, identity: Array) -> float:
-        similarities = _multiply_bytes(self.faces, identity) * self.scales
+        similarities = multiply_bytes(self.faces, self.scales, identity)
         return float(np.partition(similarities, -_COHORT_NEIGHBOURS)[-_COHORT_NEIGHBOURS:].mean())
 
 
+class _Template(NamedTuple):
+    identity: Array  # as bytes
+    identity_scale: Array
+    conditions: Array
+    conditions_scale: Array
+    typicality: Array
+
+
 class HogBow:
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        projection: Projection,
-        cohort: Cohort,
-        calibration: Calibration,
-    ) -> None:
-        self._vocabulary, self._projection, self._cohort = vocabulary, projection, cohort
-        self.calibration = calibration
+    conditions_weight = 0.36  # of its power of 1.5: a slight likeness is mostly chance
+    typicality_weight = 0.39
+
+    def __init__(self, vocabulary: Vocabulary, projection: Projection, cohort: Cohort) -> None:
+        self.vocabulary, self.projection, self.cohort = vocabulary, projection, cohort
         self.key = f"hog-bow/{fingerprint(vocabulary, projection, cohort)}"
 
     @classmethod
@@ -79,24 +73,37 @@ class HogBow:
             load_model(Vocabulary, folder, "vocabulary"),
             load_model(Projection, folder, "projection"),
             load_model(Cohort, folder, "cohort"),
-            load_model(Calibration, folder, "calibration"),
         )
 
     def describe(self, frame: Frame, points: Array) -> Array:
-        return self._description(self._projection(self._vocabulary.bag(frame.gray, points)))
-
-    def template(self, descriptions: Array) -> Array:
-        return self._description(descriptions.mean(axis=0))
-
-    def scores(self, description: Array, templates: Array) -> Array:
-        identity = templates[:, IDENTITY] @ description[IDENTITY]
-        likeness = templates[:, _CONDITIONS] @ description[_CONDITIONS]
-        conditions = np.maximum(likeness, 0) ** _CONDITIONS_POWER
-        typicality = templates[:, _TYPICALITY] + description[_TYPICALITY]
-        scores: Array = identity - _CONDITIONS_WEIGHT * conditions - _TYPICALITY_WEIGHT * typicality
-        return scores
-
-    def _description(self, projected: Array) -> Array:
+        projected = self.projection(self.vocabulary.bag(frame.gray, points))
         identity, conditions = unit_rows(projected[IDENTITY]), unit_rows(projected[_CONDITIONS])
-        typicality = self._cohort.typicality(identity)
+        typicality = self.cohort.typicality(identity)
         return np.concatenate([identity, conditions, [typicality]], dtype=np.float32)
+
+    def template(self, descriptions: Array) -> _Template:
+        mean = descriptions.mean(axis=0, keepdims=True)
+        identity, conditions = unit_rows(mean[:, IDENTITY]), unit_rows(mean[:, _CONDITIONS])
+        return _Template(*as_bytes(identity), *as_bytes(conditions), mean[:, _TYPICALITY].copy())
+
+    def matcher(self, templates: Sequence[_Template]) -> Matcher:
+        people = _Template(*map(np.concatenate, zip(*templates, strict=True)))
+
+        def match(face: Array) -> Match:
+            cosines = multiply_bytes(people.identity, people.identity_scale, face[IDENTITY])
+            alike = multiply_bytes(people.conditions, people.conditions_scale, face[_CONDITIONS])
+            typical, positive = people.typicality + face[_TYPICALITY], np.maximum(alike, 0)
+            scores = cosines - self.conditions_weight * positive * np.sqrt(positive)
+            scores -= self.typicality_weight * typical
+            room = cosines + _ROOM_CONDITIONS * alike - _ROOM_TYPICALITY * typical
+            return Match(scores, _rivals(room, int(scores.argmax())))
+
+        return match
+
+
+def _rivals(room: Array, nearest: int) -> float:
+    """The nearest person, and as many of the others as seem to share the face's room."""
+    others = len(room) - 1
+    estimate = (float(room.sum() - room[nearest]) - others * _ROOM_ZERO) / _ROOM_UNIT
+    in_room = min(max(estimate, 0), others)
+    return 1 + in_room + _RISK_FROM_ELSEWHERE * (others - in_room)

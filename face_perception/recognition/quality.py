@@ -17,6 +17,14 @@ _MIN_CONTRAST = 4.0
 _MIN_SHARPNESS = 0.41
 _MAX_TURN = 0.55
 _MIN_LOG_ODDS = 2.0
+_FULL_EYE_DISTANCE_PX, _FULL_SHARPNESS, _FULL_LOG_ODDS = 32, 0.6, 6.0  # more adds nothing
+HINTS = {
+    "too small": "come closer",
+    "too dark": "more light",
+    "blurred": "hold still",
+    "turned away": "look at the camera",
+    "hidden or unclear": "show your whole face",
+}
 
 
 class Quality(NamedTuple):
@@ -39,6 +47,14 @@ class Quality(NamedTuple):
         if self.log_odds < _MIN_LOG_ODDS:
             return "hidden or unclear"
         return None
+
+    @property
+    def weight(self) -> float:
+        """How much a usable look counts beside others of the same face, up to 1."""
+        size = min(1.0, self.eye_distance_px / _FULL_EYE_DISTANCE_PX)
+        sharpness = min(1.0, self.sharpness / _FULL_SHARPNESS)
+        clearness = min(1.0, self.log_odds / _FULL_LOG_ODDS)
+        return size * sharpness**2 * clearness * (1 - self.turn)
 
 
 def measure_quality(frame: Pyramid, points: Array, log_odds: float) -> Quality:

@@ -1,29 +1,49 @@
 """What the pipeline needs from a recognition method."""
 
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from face_perception.arrays import Array
-from face_perception.recognition.decision import Calibration
+from face_perception.features.codebook import unit_rows
 from face_perception.warping import Frame
 
-_CHANCE_RESEMBLANCE = 1e-3
+
+class Match(NamedTuple):
+    """One face against everyone enrolled."""
+
+    scores: Array
+    rivals: float  # how many of them a stranger could be taken for: at most all, and at least 1
+
+
+Matcher = Callable[[Array], Match]
 
 
 class Recognizer(Protocol):
     key: str  # names the method and its model: a gallery caches descriptions under it
-    calibration: Calibration
 
     def describe(self, frame: Frame, points: Array) -> Array:
         """One face as a float32 vector."""
 
-    def template(self, descriptions: Array) -> Array:
+    def template(self, descriptions: Array) -> Any:
         """One person, from their samples' descriptions."""
 
-    def scores(self, description: Array, templates: Array) -> Array:
-        """How well a face fits each template, or each single description."""
+    def matcher(self, templates: Sequence[Any]) -> Matcher:
+        """For one or more people. It is made again whenever the gallery changes."""
 
 
-def resembles(recognizer: Recognizer, description: Array, other: Array) -> bool:
-    """Whether two looks, taken moments apart, are of one face."""
-    score = recognizer.scores(description, other[None])[0]
-    return bool(score >= recognizer.calibration.threshold(_CHANCE_RESEMBLANCE))
+class Cosine:
+    """The matching half of a recognizer whose descriptions are unit vectors."""
+
+    def template(self, descriptions: Array) -> Array:
+        return unit_rows(descriptions.mean(axis=0))
+
+    def matcher(self, templates: Sequence[Array]) -> Matcher:
+        people = np.array(templates)
+        return lambda face: Match(people @ face, len(people))
+
+
+def likeness(recognizer: Recognizer, description: Array, others: Array) -> float:
+    """The score of a face against a person who had these samples."""
+    return float(recognizer.matcher([recognizer.template(others)])(description).scores[0])

@@ -1,29 +1,61 @@
 """The settings as ROS parameters."""
 
-from dataclasses import fields
+from collections.abc import Callable
+from dataclasses import Field, fields
+from typing import Any
 
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
+from face_perception.errors import FacePerceptionError
 from face_perception.settings import ROS_OWN_PARAMETERS, Settings, limits_of
 
 
-def declare_settings(node: Node) -> Settings:
-    """Check the parameters that the node was started with, and declare each setting, read-only."""
-    given = {
-        name: parameter.value
-        for name, parameter in node.get_parameters_by_prefix("").items()
-        if not name.startswith(ROS_OWN_PARAMETERS)
-    }
-    settings = Settings.from_mapping(given)
+def given_parameters(node: Node) -> dict[str, Any]:
+    """Those that the node was started with.
+
+    rclpy has no public way to see a misspelt one but to declare it, which would also publish it.
+    """
+    given = node._parameter_overrides
+    return {name: given[name].value for name in given if not name.startswith(ROS_OWN_PARAMETERS)}
+
+
+def declare_settings(node: Node, on_change: Callable[[dict[str, Any]], None]) -> Settings:
+    """`on_change` refuses a change by raising."""
+    settings = Settings.from_mapping(given_parameters(node))
     for setting in fields(settings):
-        if setting.name in given:
-            node.undeclare_parameter(setting.name)
-        descriptor = ParameterDescriptor(
-            description=setting.metadata["help"],
-            additional_constraints=limits_of(setting.metadata),
-            read_only=True,
-        )
         value = getattr(settings, setting.name)
-        node.declare_parameter(setting.name, value, descriptor, ignore_override=True)
+        node.declare_parameter(setting.name, value, _descriptor(setting), ignore_override=True)
+
+    def change(parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            on_change({p.name: p.value for p in parameters if p.name in vars(settings)})
+        except FacePerceptionError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    node.add_on_set_parameters_callback(change)
     return settings
+
+
+def _descriptor(setting: "Field[Any]") -> ParameterDescriptor:
+    is_float = isinstance(setting.default, float)
+    descriptor = ParameterDescriptor(
+        description=setting.metadata["help"],
+        additional_constraints=limits_of(setting.metadata),
+        read_only=not setting.metadata["live"],
+        dynamic_typing=is_float,  # so that 1 serves for 1.0
+    )
+    if "range" in setting.metadata:
+        low, high = setting.metadata["range"]
+        if is_float:
+            descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+        else:
+            descriptor.integer_range = [IntegerRange(from_value=low, to_value=high)]
+    return descriptor

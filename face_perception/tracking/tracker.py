@@ -2,69 +2,101 @@
 
 import itertools
 import math
-from dataclasses import dataclass
 
-import numpy as np
-
-from face_perception.alignment.aligner import Landmarks
+from face_perception.alignment.aligner import FAINT_LOG_ODDS, Landmarks
 from face_perception.arrays import Array
-from face_perception.face import Face
-from face_perception.geometry import face_box, face_pose
-from face_perception.locator import FAINT_LOG_ODDS, FaceLocator, same_face, stands_apart
-from face_perception.recognition.recognizer import resembles
-from face_perception.roster import Roster
+from face_perception.face import Face, Status
+from face_perception.geometry import face_box
+from face_perception.locator import (
+    EVERY_TILT,
+    TILTED,
+    UPRIGHT,
+    FaceLocator,
+    same_face,
+    stands_apart,
+)
+from face_perception.recognition.decision import Verdict
+from face_perception.recognition.quality import Quality, measure_quality
+from face_perception.roster import Lineup, Roster
 from face_perception.settings import Settings
 from face_perception.sighting import Sighting, make_face
 from face_perception.tracking.naming import NameEvidence
+from face_perception.tracking.track import Checked, Track
 from face_perception.warping import Frame
 
-_KEEP_LOST_S = 0.5
-_MAX_GAP_S = 2.0
+KEEP_LOST_S = 0.5
+MAX_GAP_S = 2.0
 _UNSTAMPED_FRAME_S = 1 / 30
-_STILL_GAIN, _FULL_GAIN_MOTION = 0.35, 0.05  # the motion is in eye distances
+_EVERY_TILT_WITHIN_S = 0.9
+# A face that looks unchanged is still described this often: soon while it is new and nameless.
+_RECHECK_S, _RECHECK_NEW_S, _NEW_FOR_S = 0.3, 0.1, 0.5
+_OVERDUE_S = 1.0  # until then, only one such face is described in a frame
 
-
-@dataclass(eq=False)
-class _Track:
-    track_id: int
-    points: Array
-    evidence: NameEvidence
-    seen_s: float
-    look: Array | None = None  # the last good description
-    doubted: bool = False  # the last good frame did not resemble it
+_Found = dict[Track, Landmarks]
 
 
 class Tracker:
-    def __init__(self, locator: FaceLocator, roster: Roster, settings: Settings) -> None:
-        self._locator, self._roster, self._settings = locator, roster, settings
-        self._ids = itertools.count(1)
-        self._tracks: list[_Track] = []
+    def __init__(self, locator: FaceLocator, roster: Roster) -> None:
+        self._locator, self._roster = locator, roster
+        self._ids, self._tilts = itertools.count(1), itertools.cycle(TILTED)
+        self._tracks: list[Track] = []
         self._last_stamp_s, self._last_shape = math.nan, (0, 0)
-        self._now_s = self._previous_s = 0.0  # our own time, which always moves on
+        self._previous_s = self.now_s = 0.0  # our own time, which always moves on
         self._searched_s = -math.inf
+        self.in_view: dict[int, Landmarks] = {}  # by track id, largest first
+        self.frame: Frame | None = None
 
-    def update(self, frame: Frame, stamp_s: float) -> list[Face]:
+    @property
+    def track_ids(self) -> set[int]:
+        """Of the faces in view, and of those lost a moment ago that may come back."""
+        return {track.track_id for track in self._tracks}
+
+    def reset(self) -> None:
+        self._tracks, self.in_view, self._searched_s = [], {}, -math.inf
+        self.frame = None
+
+    def update(self, frame: Frame, stamp_s: float, settings: Settings) -> list[Face]:
+        lineup = self._roster.lineup()
         self._advance(stamp_s, frame.shape)
+        self.frame = frame
         found = self._follow(frame)
         # With faces left, a loss waits for the next search: a crowd loses one in most frames.
         all_lost = not found and any(track.seen_s == self._previous_s for track in self._tracks)
-        if all_lost or self._now_s - self._searched_s >= self._settings.search_interval_s - 1e-6:
-            self._searched_s = self._now_s
-            found = self._search(frame, found)
-        largest_first = sorted(found, key=lambda track: -face_pose(found[track].points).scale)
-        return [self._observe(track, frame, found[track]) for track in largest_first]
+        if all_lost or self.now_s - self._searched_s >= settings.search_interval_s - 1e-6:
+            found = self._search(frame, found, EVERY_TILT if all_lost else self._next_tilts())
+            self._searched_s = self.now_s
+        due, faces, self.in_view = self._due(found), [], {}
+        for track, face in sorted(found.items(), key=lambda item: -item[1].box[2]):
+            quality = measure_quality(frame.gray, face.points, face.log_odds)
+            checked = None if track in due or quality.flaw else track.still_holds(face, lineup)
+            if checked:
+                verdict = checked.verdict
+                track.name.unchanged(self.now_s)
+            else:
+                track, verdict = self._check(track, frame, face, quality, lineup, settings)
+            track.move_to(face.points, self.now_s)
+            self.in_view[track.track_id] = face
+            shown = verdict, quality.flaw, lineup.people, settings.crop_size_px, track.track_id
+            faces.append(make_face(frame, track.points, *shown))
+        return faces
 
     def _advance(self, stamp_s: float, shape: tuple[int, int]) -> None:
         elapsed_s = stamp_s - self._last_stamp_s
-        if shape != self._last_shape or not 0 <= elapsed_s <= _MAX_GAP_S:
-            self._tracks, self._searched_s, elapsed_s = [], -math.inf, 0.0
+        if shape != self._last_shape or not 0 <= elapsed_s <= MAX_GAP_S:
+            self.reset()
+            elapsed_s = 0.0
         self._last_stamp_s, self._last_shape = stamp_s, shape
-        self._previous_s = self._now_s
-        self._now_s += elapsed_s or _UNSTAMPED_FRAME_S
-        oldest_s = min(self._previous_s, self._now_s - _KEEP_LOST_S)
+        self._previous_s = self.now_s
+        self.now_s += elapsed_s or _UNSTAMPED_FRAME_S
+        oldest_s = min(self._previous_s, self.now_s - KEEP_LOST_S)
         self._tracks = [track for track in self._tracks if track.seen_s >= oldest_s]
 
-    def _follow(self, frame: Frame) -> dict[_Track, Landmarks]:
+    def _next_tilts(self) -> tuple[int, ...]:
+        """Upright, and the tilts whose turn it is: more of them where searches are far apart."""
+        share = min(1.0, (self.now_s - self._searched_s) / _EVERY_TILT_WITHIN_S)
+        return sum(itertools.islice(self._tilts, math.ceil(share * len(TILTED))), UPRIGHT)
+
+    def _follow(self, frame: Frame) -> _Found:
         moved = {
             t: face for t in self._tracks if (face := self._locator.follow(frame.gray, t.points))
         }
@@ -72,61 +104,71 @@ class Tracker:
         order = sorted(moved, key=lambda track: (-track.seen_s, -moved[track].log_odds))
         return _joined({}, {track: moved[track] for track in order})
 
-    def _search(self, frame: Frame, followed: dict[_Track, Landmarks]) -> dict[_Track, Landmarks]:
+    def _search(self, frame: Frame, followed: _Found, tilts_deg: tuple[int, ...]) -> _Found:
         """A faint face is searched for again, since its track may have slipped."""
         found = {track: face for track, face in followed.items() if face.log_odds >= FAINT_LOG_ODDS}
-        for face in self._locator.search(frame.gray, list(found.values())):
-            found[self._lost_track_at(face.points, found) or self._start(face.points)] = face
+        for face in self._locator.search(frame.gray, list(found.values()), tilts_deg):
+            found[self._lost_track_at(face.box, found) or self._start(face.points)] = face
         return _joined(found, followed)
 
-    def _lost_track_at(self, points: Array, found: dict[_Track, Landmarks]) -> _Track | None:
-        box = face_box(points)
+    def _lost_track_at(self, box: Array, found: _Found) -> Track | None:
         lost = (track for track in self._tracks if track not in found)
         return next((track for track in lost if same_face(box, face_box(track.points))), None)
 
-    def _start(self, points: Array) -> _Track:
-        evidence = NameEvidence(self._roster, self._settings.max_stranger_rate)
-        self._tracks.append(_Track(next(self._ids), points, evidence, self._now_s))
+    def _start(self, points: Array) -> Track:
+        name = NameEvidence(self._roster)
+        self._tracks.append(Track(next(self._ids), points, name, self.now_s, self.now_s))
         return self._tracks[-1]
 
-    def _observe(self, track: _Track, frame: Frame, found: Landmarks) -> Face:
-        sighting = Sighting.of(frame, found, self._roster)
-        same = track.look is None or resembles(
-            self._roster.recognizer, sighting.description, track.look
-        )
-        if sighting.flaw is None:
-            if track.doubted and not same:  # a second time: someone else has taken this place
+    def _due(self, found: _Found) -> list[Track]:
+        """The faces to describe whether or not they have changed."""
+        waiting, due = [], []
+        for track in found:
+            if track.checked is None:
+                continue
+            age_s = self.now_s - track.checked.at_s + 1e-6
+            new = self.now_s - track.started_s < _NEW_FOR_S
+            nameless = track.checked.verdict.status is not Status.KNOWN
+            if age_s >= _OVERDUE_S or track.seen_s < self._previous_s:
+                due.append(track)
+            elif age_s >= (_RECHECK_NEW_S if new and nameless else _RECHECK_S):
+                waiting.append((age_s, track))
+        return [*due, max(waiting, key=lambda pair: pair[0])[1]] if waiting else due
+
+    def _check(
+        self,
+        track: Track,
+        frame: Frame,
+        face: Landmarks,
+        quality: Quality,
+        lineup: Lineup,
+        settings: Settings,
+    ) -> tuple[Track, Verdict]:
+        """Describe the face. The track is a new one if someone else has taken its place."""
+        description = self._roster.recognizer.describe(frame, face.points)
+        sighting = Sighting(description, lineup.match(description), quality)
+        same = track.look is None or self._roster.resembles(description, track.look[None])
+        if quality.flaw is None:
+            if track.doubted and not same:
                 self._tracks.remove(track)
-                track, same = self._start(found.points), True
+                track, same = self._start(face.points), True
             track.doubted = not same
             if same:
-                track.look = sighting.description
-        evidence = track.evidence
-        verdict = evidence.update(sighting, self._now_s) if same else evidence.withheld(sighting)
-        track.points, track.seen_s = _steadied(track.points, found.points), self._now_s
-        return make_face(
-            frame,
-            track.points,
-            verdict,
-            sighting.flaw,
-            self._roster.people,
-            self._settings.crop_size_px,
-            track.track_id,
+                track.look = description
+        rate, name = settings.max_stranger_rate, track.name
+        verdict = (
+            name.update(sighting, lineup, rate, self.now_s)
+            if same
+            else name.withheld(sighting, rate)
         )
+        holds = same and quality.flaw is None and name.is_settled(verdict)
+        track.checked = Checked(verdict, lineup, face.evidence, self.now_s) if holds else None
+        return track, verdict
 
 
-def _joined(
-    found: dict[_Track, Landmarks], more: dict[_Track, Landmarks]
-) -> dict[_Track, Landmarks]:
+def _joined(found: _Found, more: _Found) -> _Found:
     found = dict(found)
     for track, face in more.items():
         if track not in found and stands_apart(face, found.values()):
             found[track] = face
     return found
-
-
-def _steadied(last: Array, measured: Array) -> Array:
-    """Smooths the jitter of a still face, and does not lag behind a moving one."""
-    motion = float(np.abs(measured - last).max()) / face_pose(measured).scale
-    gain = min(1.0, _STILL_GAIN + (1 - _STILL_GAIN) * motion / _FULL_GAIN_MOTION)
-    return last + gain * (measured - last)

@@ -15,7 +15,7 @@ def mirrored(gray: Image, points: Array) -> LabelledFace:
 
 
 def rolled_to(gray: Image, points: Array, degrees: float) -> LabelledFace:
-    factor, centre = turn(degrees - roll_deg(points)), complex(*points.mean(axis=0))
+    factor, centre = turn(degrees - roll_deg(points)), complex(*np.nanmean(points, axis=0))
     transform = Similarity(factor, centre - factor * centre)
     return Pyramid(gray).view(transform.inverse, (gray.shape[1], gray.shape[0])), transform(points)
 

@@ -1,64 +1,126 @@
 """Measures how high strangers score when they share a camera and a light with the enrolled."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
 from face_perception.arrays import Array
+from face_perception.batch import each
 from face_perception.recognition.decision import Calibration
+from face_perception.recognition.quality import measure_quality
 from face_perception.recognition.recognizer import Recognizer
 from face_perception.training.augmentation import LabelledFace, degraded
-from face_perception.warping import Frame
-
-Room = tuple[Sequence[LabelledFace], Sequence[str]]  # faces, and who each is
+from face_perception.warping import Frame, Pyramid
 
 _LIGHTINGS = 12
 _SAMPLES_A_PERSON = (1, 3, 8)
-_DRAWS = 10
 _RATES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
-# For rooms that are harder than any seen here: as much score again as parts the two training rooms.
-_MARGIN = 0.05
+_MARGIN_SPREADS = 2.0  # for rooms that are harder than any seen here
+_OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
+_BENDS = (0.01, 0.5, 0.9, 0.99)  # as shares of the strangers who score lower
+_MAX_LOG_ODDS = 200.0
+
+
+class People(NamedTuple):
+    faces: Sequence[LabelledFace]
+    names: Sequence[str]
+
+    def among(self, names: set[str]) -> "People":
+        return self.at([index for index, name in enumerate(self.names) if name in names])
+
+    def at(self, indices: Sequence[int]) -> "People":
+        return People([self.faces[k] for k in indices], [self.names[k] for k in indices])
+
+
+class Trial(NamedTuple):
+    """The scores of some people's faces against each other."""
+
+    own: Array
+    strangers: Array
+
+
+def room_trials(
+    rooms: Sequence[People], recognizer: Recognizer, rng: np.random.Generator, alone: bool = False
+) -> list[Trial]:
+    """Each room as it is, and with one made-up light and lens at a time for everyone in it."""
+    trials = []
+    for faces, names in rooms:
+        for seed in tqdm([None, *rng.integers(2**31, size=_LIGHTINGS)], "calibration"):
+            lit = [
+                (gray if seed is None else degraded(gray, at, np.random.default_rng(seed)), at)
+                for gray, at in faces
+            ]
+            # A face that is unusable in this light is never enrolled or named.
+            usable = [
+                k
+                for k, f in enumerate(lit)
+                if not measure_quality(Pyramid(f[0]), f[1], math.inf).flaw
+            ]
+            if len(usable) > len(lit) / 2:
+                trials += people_trials(People(lit, names).at(usable), recognizer, rng, alone)
+    return trials
+
+
+def people_trials(
+    people: People, recognizer: Recognizer, rng: np.random.Generator, alone: bool = False
+) -> list[Trial]:
+    """One for each count of samples. `alone` enrols one person at a time, and draws once."""
+    described = each("faces", lambda f: recognizer.describe(Frame(f[0]), f[1]), people.faces)
+    descriptions, labels = np.array(described), np.unique(people.names, return_inverse=True)[1]
+    same = labels[:, None] == np.arange(labels.max() + 1)
+    trials = []
+    for count in sorted({min(count, same.sum(axis=0).max()) for count in _SAMPLES_A_PERSON}):
+        own, strangers = [], []
+        for _ in range(1 if alone else 4):
+            enrolled = [rng.permutation(np.flatnonzero(column))[:count] for column in same.T]
+            templates = [recognizer.template(descriptions[chosen]) for chosen in enrolled]
+            galleries = [[template] for template in templates] if alone else [templates]
+            scores = np.hstack(
+                [
+                    [match(description).scores for description in descriptions]
+                    for match in map(recognizer.matcher, galleries)
+                ]
+            )
+            strangers.append(scores[~same])
+            own.append(np.delete(scores[same], np.concatenate(enrolled)))
+        trials.append(Trial(np.concatenate(own), np.concatenate(strangers)))
+    return trials
 
 
 def calibrate(
-    rooms: Sequence[Room], recognizer: Recognizer, rng: np.random.Generator
+    rooms: Sequence[Trial], photos: Sequence[Trial], rng: np.random.Generator
 ) -> Calibration:
-    """The rooms must have had no part in training the recognizer."""
-    tails = [
-        np.quantile(
-            _stranger_scores(descriptions, people, count, recognizer, rng), 1 - np.array(_RATES)
-        )
-        for descriptions, people in _relit(rooms, recognizer, rng)
-        for count in _SAMPLES_A_PERSON
-    ]
+    """From trials in rooms and on photos from all over, of people new to the recognizer."""
+    tails = np.array([np.quantile(trial.strangers, 1 - np.array(_RATES)) for trial in rooms])
     spread = np.mean(np.diff(tails)) / math.log(_RATES[0] / _RATES[1])
-    origin = np.max(np.array(tails) + spread * np.log(_RATES))
-    return Calibration(np.array(origin + _MARGIN), np.array(spread))
+    origin = np.max(tails + spread * np.log(_RATES)) + _MARGIN_SPREADS * spread
+
+    return Calibration(np.array(origin), np.array(spread), *_odds(rooms, photos, rng))
 
 
-def _relit(
-    rooms: Sequence[Room], recognizer: Recognizer, rng: np.random.Generator
-) -> Iterator[tuple[Array, Array]]:
-    """Each room as it is, and with one made-up light and lens at a time for everyone in it."""
-    for faces, people in rooms:
-        for seed in tqdm([None, *rng.integers(2**31, size=_LIGHTINGS)], "calibration"):
-            descriptions = []
-            for gray, points in faces:
-                seen = gray if seed is None else degraded(gray, points, np.random.default_rng(seed))
-                descriptions.append(recognizer.describe(Frame(seen), points))
-            yield np.array(descriptions), np.array(people)
+def _odds(
+    rooms: Sequence[Trial], photos: Sequence[Trial], rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """A logistic fit of a broken line, which bends where strangers become rare."""
+    own, strangers = (
+        np.concatenate([_drawn(trials, kind, count, rng) for trials in (rooms, photos)])
+        for kind, count in enumerate((_OWN_PAIRS, _OWN_PAIRS * _STRANGERS_A_PERSON))
+    )
+    bends, unit = np.quantile(strangers, _BENDS), strangers.std()
+
+    def hinges(scores: Array) -> Array:
+        return np.maximum(scores[:, None] - bends, 0) / unit
+
+    labels = np.repeat([1, 0], [len(own), len(strangers)])
+    fitted = LogisticRegression(C=10, max_iter=1000).fit(hinges(np.append(own, strangers)), labels)
+    knots = np.append(bends, own.max() + 10 * unit)
+    log_odds = fitted.decision_function(hinges(knots)) + math.log(_STRANGERS_A_PERSON)
+    return knots, np.minimum(np.maximum.accumulate(log_odds), _MAX_LOG_ODDS)
 
 
-def _stranger_scores(
-    descriptions: Array, people: Array, count: int, recognizer: Recognizer, rng: np.random.Generator
-) -> Array:
-    scores = []
-    for person in np.unique(people):
-        own, others = descriptions[people == person], descriptions[people != person]
-        for _ in range(_DRAWS):
-            scores.append(
-                recognizer.scores(recognizer.template(rng.permutation(own)[:count]), others)
-            )
-    return np.concatenate(scores)
+def _drawn(trials: Sequence[Trial], kind: int, count: int, rng: np.random.Generator) -> Array:
+    return rng.choice(np.concatenate([trial[kind] for trial in trials]), count)

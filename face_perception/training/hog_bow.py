@@ -1,15 +1,19 @@
 """Trains HOG-BOW: its words, the projection of their bag, and the cohort of typical faces."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
+import scipy.sparse
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.utils.extmath import randomized_svd
 from tqdm import tqdm
 
 from face_perception.arrays import Array, Image
+from face_perception.batch import each_seeded
+from face_perception.features.byte_matrix import as_bytes
 from face_perception.features.codebook import unit_rows
 from face_perception.geometry import face_pose
 from face_perception.recognition.hog_bow import (
@@ -22,22 +26,55 @@ from face_perception.recognition.hog_bow import (
 from face_perception.recognition.hog_words import Vocabulary, face_patches, placed_patches
 from face_perception.training.augmentation import LabelledFace, degraded
 from face_perception.training.hindrances import hindered
+from face_perception.training.scenery import before_a_wall, head_turned, through_another_lens
 from face_perception.warping import Pyramid
 
 _VOCABULARY_FACES, _VOCABULARY_PATCHES = 1000, 300_000
 _REDUCED_SIZE, _WORDS = 48, 128
 _WHITENING = 0.75
 _MISALIGNMENT = 0.025  # of each point, in eye distances
-_SHRINKAGE = 4.0  # added to the within-person variances, in units of their mean
+_SHRINKAGE = 3.5  # added to the within-person variances, in units of their mean
+_EMPHASIS = 0.1  # each identity direction is scaled by this power of its variance in new faces
 _MAIN_CHANGES = 192
 _COHORT_SIZE, _PEOPLE_A_COHORT_FACE = 1000, 8
 _SAME_PERSON_SIMILARITY = 0.4
 
-_Changes = tuple[Callable[[Image, Array, np.random.Generator], Image], ...]
-_CLEAN: _Changes = ()
-_DEGRADED: _Changes = (degraded,)
-_PROJECTION_COPIES = (_CLEAN, _CLEAN, _DEGRADED, _DEGRADED, _DEGRADED, (hindered,))
-_COHORT_COPIES = (_CLEAN, _DEGRADED, (hindered, degraded))
+_Change = Callable[[Image, Array, np.random.Generator], LabelledFace]
+
+
+def _degraded(gray: Image, points: Array, rng: np.random.Generator) -> LabelledFace:
+    return degraded(gray, points, rng), points
+
+
+def _hindered(gray: Image, points: Array, rng: np.random.Generator) -> LabelledFace:
+    return hindered(gray, points, rng), points
+
+
+_PROJECTION_COPIES: tuple[tuple[_Change, ...], ...] = (
+    (),
+    (head_turned,),
+    (before_a_wall,),
+    (through_another_lens,),
+    (_degraded,),
+    (head_turned, _degraded),
+    (before_a_wall, _degraded),
+    (through_another_lens, _degraded),
+    (through_another_lens, before_a_wall),
+    (_hindered,),
+)
+_COHORT_COPIES: tuple[tuple[_Change, ...], ...] = ((), (_degraded,), (_hindered, _degraded))
+
+
+class Scatter(NamedTuple):
+    """How the bags of some people differ within and between them."""
+
+    centres: Array
+    counts: Array
+    within: Array  # summed over the bags
+
+    def joined(self, other: "Scatter") -> "Scatter":
+        centres, counts = (np.concatenate([self[k], other[k]]) for k in range(2))
+        return Scatter(centres, counts, self.within + other.within)
 
 
 def train_vocabulary(faces: Sequence[LabelledFace], rng: np.random.Generator) -> Vocabulary:
@@ -62,30 +99,43 @@ def _reduction(hogs: Array) -> Array:
     return np.ascontiguousarray(pca.components_.T * gains, np.float32)
 
 
-def train_projection(
+def measure_scatter(
     faces: Sequence[LabelledFace],
     people: Sequence[str],
     vocabulary: Vocabulary,
     rng: np.random.Generator,
-) -> Projection:
-    """Regularised discriminant directions, then those of light, pose and blur."""
-    bags = np.concatenate([_bags(faces, vocabulary, copy, rng) for copy in _PROJECTION_COPIES])
-    labels = np.tile(np.unique(people, return_inverse=True)[1], len(_PROJECTION_COPIES))
-    mean = bags[: -len(faces)].mean(axis=0)  # without the hindered copy: few faces are like that
-    counts = np.bincount(labels)
-    centres = np.array([bags[labels == label].mean(axis=0) for label in range(len(counts))])
-    bags -= centres[labels]
-    centres -= centres.mean(axis=0)
+) -> Scatter:
+    copies = [_bags(faces, vocabulary, copy, rng) for copy in _PROJECTION_COPIES]
+    _, labels, counts = np.unique(people, return_inverse=True, return_counts=True)
+    shares = (1 / counts[labels] / len(copies)).astype(np.float32)
+    averaging = scipy.sparse.csr_matrix((shares, (labels, np.arange(len(labels)))))
+    centres = np.sum([averaging @ bags for bags in copies], axis=0)
+    within = np.zeros((centres.shape[1],) * 2, np.float32)
+    for bags in tqdm(copies, "scatter"):
+        bags -= centres[labels]
+        within += bags.T @ bags
+    return Scatter(centres, counts, within)
 
-    with tqdm(total=3, desc="projection") as progress:
-        within = bags.T @ bags / len(bags)
-        progress.update()
-        conditions = _conditions(centres[counts >= np.quantile(counts, 0.7)], within)
-        progress.update()
-        # The mean of many photos is the better estimate of a person, so it counts for more.
-        identity = _discriminants(centres * (counts[:, None] ** 0.3).astype(np.float32), within)
-        progress.update()
-    return Projection(mean, *_as_bytes(np.concatenate([identity, conditions])))
+
+def describe_crowd(
+    faces: Sequence[LabelledFace], vocabulary: Vocabulary, rng: np.random.Generator
+) -> list[Array]:
+    """The bags of faces that the projection has not seen: clean, degraded and hindered."""
+    return [_bags(faces, vocabulary, copy, rng) for copy in _COHORT_COPIES]
+
+
+def train_projection(scatter: Scatter, crowd: Sequence[Array]) -> Projection:
+    """Regularised discriminant directions, then those of light, pose and blur."""
+    centres, counts = scatter.centres - scatter.centres.mean(axis=0), scatter.counts
+    within = scatter.within / np.float32(counts.sum() * len(_PROJECTION_COPIES))
+    conditions = _conditions(centres[counts >= np.quantile(counts, 0.7)], within)
+    # The mean of many photos is the better estimate of a person, so it counts for more.
+    identity = _discriminants(centres * (counts[:, None] ** 0.3).astype(np.float32), within)
+    plain = crowd[:2]  # few faces are like the hindered ones
+    variances, axes = np.linalg.eigh(np.cov(identity @ np.concatenate(plain).T))
+    identity = (axes * np.abs(variances) ** _EMPHASIS).T.astype(np.float32) @ identity
+    mean = np.mean([bags.mean(axis=0) for bags in plain], axis=0)
+    return Projection(mean, *as_bytes(np.concatenate([identity, conditions])))
 
 
 def _conditions(centres: Array, within: Array) -> Array:
@@ -100,7 +150,8 @@ def _conditions(centres: Array, within: Array) -> Array:
 def _discriminants(centres: Array, within: Array) -> Array:
     """Solved among the people, who are far fewer than the bag's dimensions."""
     within[np.diag_indices_from(within)] += _SHRINKAGE * np.trace(within) / len(within)
-    whitened = scipy.linalg.cho_solve(scipy.linalg.cho_factor(within, overwrite_a=True), centres.T)
+    factor = scipy.linalg.cho_factor(within.T, overwrite_a=True)
+    whitened = scipy.linalg.cho_solve(factor, centres.T)
     strengths, mixtures = np.linalg.eigh(centres @ whitened)
     kept = min(IDENTITY_SIZE, len(centres) - 1)
     directions = np.zeros((IDENTITY_SIZE, len(within)), np.float32)
@@ -109,49 +160,44 @@ def _discriminants(centres: Array, within: Array) -> Array:
 
 
 def train_cohort(
-    faces: Sequence[LabelledFace],
-    vocabulary: Vocabulary,
-    projection: Projection,
-    rng: np.random.Generator,
+    crowd: Sequence[Array], projection: Projection, rng: np.random.Generator
 ) -> Cohort:
     """Averages of look-alikes, clean and degraded, so that nobody's own template is shipped."""
+    directions = projection.directions[IDENTITY] * projection.scales[IDENTITY, None]
     averages = []
-    for copy in _COHORT_COPIES:
-        bags = _bags(faces, vocabulary, copy, rng)
-        identities = unit_rows(np.array([projection(bag)[IDENTITY] for bag in bags]))
-        for seed in rng.permutation(identities)[:_COHORT_SIZE]:
-            averages.append(_different_people_like(seed, identities).mean(axis=0))
-    return Cohort(*_as_bytes(unit_rows(np.array(averages))))
+    for bags in crowd:
+        identities = unit_rows((bags - projection.mean) @ directions.T)
+        groups = look_alike_groups(identities, _COHORT_SIZE, rng)
+        averages += [identities[group].mean(axis=0) for group in groups]
+    return Cohort(*as_bytes(unit_rows(np.array(averages))))
 
 
-def _different_people_like(seed: Array, identities: Array) -> Array:
+def look_alike_groups(identities: Array, count: int, rng: np.random.Generator) -> list[list[int]]:
     """These photos carry no names, so two that are very alike are taken for one person."""
-    group = identities[:0]
-    for index in np.argsort(-(identities @ seed)):
-        if not np.any(group @ identities[index] > _SAME_PERSON_SIMILARITY):
-            group = np.concatenate([group, identities[index : index + 1]])
-        if len(group) == _PEOPLE_A_COHORT_FACE:
-            break
-    return group
+    groups = []
+    for similarities in rng.permutation(identities)[:count] @ identities.T:
+        group: list[int] = []
+        for index in np.argsort(-similarities):
+            if not np.any(identities[group] @ identities[index] > _SAME_PERSON_SIMILARITY):
+                group.append(index)
+            if len(group) == _PEOPLE_A_COHORT_FACE:
+                break
+        groups.append(group)
+    return groups
 
 
 def _bags(
     faces: Sequence[LabelledFace],
     vocabulary: Vocabulary,
-    changes: _Changes,
+    changes: Sequence[_Change],
     rng: np.random.Generator,
 ) -> Array:
-    bags = []
-    for gray, points in tqdm(faces, "bags of words", leave=False):
+    def bag(face: LabelledFace, rng: np.random.Generator) -> Array:
+        gray, points = face
         for change in changes:
-            gray = change(gray, points, rng)
-        if changes:
+            gray, points = change(gray, points, rng)
+        if _degraded in changes or _hindered in changes:
             points = points + rng.normal(0, _MISALIGNMENT * face_pose(points).scale, (5, 2))
-        bags.append(vocabulary.bag(Pyramid(gray), points))
-    return np.array(bags)
+        return vocabulary.bag(Pyramid(gray), points)
 
-
-def _as_bytes(rows: Array) -> tuple[Array, Array]:
-    """Rows as int8, and the scale of each."""
-    scales = np.maximum(np.abs(rows).max(axis=1), 1e-12) / 127
-    return np.rint(rows / scales[:, None]).astype(np.int8), scales.astype(np.float32)
+    return np.array(each_seeded("bags of words", bag, faces, rng))

@@ -1,79 +1,125 @@
-"""Trains every model, in the order in which they depend on each other."""
+"""Trains the models part by part, in the order in which they depend on each other."""
 
+import shutil
+import tempfile
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
-from face_perception.alignment.aligner import Aligner
-from face_perception.datasets import labelled_points, person_of, photos_in, read_gray
-from face_perception.errors import FacePerceptionError
-from face_perception.locator import FaceLocator, most_central
+from face_perception.arrays import Image
+from face_perception.batch import each
 from face_perception.models import save_model
-from face_perception.recognition.decision import Calibration
+from face_perception.recognition.catalog import calibration_name
 from face_perception.recognition.hog_bow import HogBow
-from face_perception.settings import Settings
-from face_perception.training.augmentation import LabelledFace
-from face_perception.training.calibration import Room, calibrate
+from face_perception.recognition.hog_bow_svm import HogBowSvm
+from face_perception.recognition.multi_hog import MultiHog
+from face_perception.recognition.portrait import portrait
+from face_perception.recognition.recognizer import Recognizer
+from face_perception.recognition.sface import SFace
+from face_perception.settings import SHIPPED_MODELS, Settings
+from face_perception.training import hog_bow
+from face_perception.training.augmentation import LabelledFace, degraded
+from face_perception.training.calibration import calibrate, people_trials, room_trials
 from face_perception.training.detectors import train_eye_detector, train_eye_pair_detector
 from face_perception.training.false_faces import find_false_faces
-from face_perception.training.hog_bow import train_cohort, train_projection, train_vocabulary
+from face_perception.training.published import train_codebook, train_mlpd
 from face_perception.training.refinement import train_refiner
+from face_perception.training.scout import train_scout
+from face_perception.training.sets import TrainingSets
 from face_perception.training.verifier import train_verifier
 from face_perception.warping import Pyramid
 
-_ROOMS = ("orl", "studio_pairs")
-_SETS = ("landmarks", "no_faces", "identities", "studio_singles", *_ROOMS)
+_CROWD_FROM_THE_WEB = 1500
+
+Models = dict[str, Any]  # by the name of the file
 
 
-def train_models(data: Path, output: Path, seed: int) -> None:
-    """`data` holds the training sets. No model is written until all of them are trained."""
-    for name in _SETS:
-        photos_in(data / name)
-    output.mkdir(parents=True, exist_ok=True)
-    rng = np.random.default_rng(seed)
-    labels = labelled_points(data / "landmarks")
-    if incomplete := [path.name for path, points in labels.items() if np.isnan(points).any()]:
-        raise FacePerceptionError(f"training needs all five points, and {incomplete[0]} lacks some")
-    labelled = [(read_gray(path), points) for path, points in labels.items()]
+def train_models(data: Path, output: Path, seed: int, parts: Collection[str], sface: str) -> None:
+    """The other parts are those in `output`, or else the shipped ones.
 
-    aligner = _train_aligner(labelled, data / "no_faces", rng)
-    locator = FaceLocator(aligner, Settings().min_face_px)
-    faces, people = _located(data / "identities", locator)
-    vocabulary = train_vocabulary(faces, rng)
-    projection = train_projection(faces, people, vocabulary, rng)
-    singles, _ = _located(data / "studio_singles", locator)
-    cohort = train_cohort([*labelled, *singles], vocabulary, projection, rng)
-    uncalibrated = HogBow(vocabulary, projection, cohort, Calibration(np.array(0), np.array(1)))
-    calibration = calibrate([_located(data / room, locator) for room in _ROOMS], uncalibrated, rng)
-
-    models = {
-        **vars(aligner),
-        "vocabulary": vocabulary,
-        "projection": projection,
-        "cohort": cohort,
-        "calibration": calibration,
+    No model is written until all of them are trained.
+    """
+    trainers: dict[str, Callable[[TrainingSets, np.random.Generator], Models]] = {
+        "alignment": _alignment,
+        "scout": lambda sets, rng: vars(train_scout(sets.labelled, sets.scenes, rng)),
+        "hog-bow": _hog_bow,
+        "published": _published,
+        "sface": lambda sets, rng: _calibrated(
+            "sface", SFace.load(Settings(model=sface)), sets, rng
+        ),
     }
-    for name, model in models.items():
-        save_model(model, output, name)
+    with tempfile.TemporaryDirectory() as folder:
+        staged = Path(folder)
+        sets = TrainingSets(data, staged)
+        output.mkdir(parents=True, exist_ok=True)
+        for source in (SHIPPED_MODELS, output):
+            _copy_models(source, staged)
+        for index, (part, train) in enumerate(trainers.items()):
+            if part in parts:
+                for name, model in train(sets, np.random.default_rng([seed, index])).items():
+                    save_model(model, staged, name)
+        _copy_models(staged, output)
 
 
-def _train_aligner(faces: list[LabelledFace], scenes: Path, rng: np.random.Generator) -> Aligner:
-    false_faces = find_false_faces([read_gray(path) for path in photos_in(scenes)])
+def _copy_models(source: Path, target: Path) -> None:
+    for path in source.glob("*.npz"):
+        shutil.copyfile(path, target / path.name)
+
+
+def _alignment(sets: TrainingSets, rng: np.random.Generator) -> Models:
+    faces, false_faces = sets.labelled, find_false_faces(sets.scenes)
     eye_pair = train_eye_pair_detector(faces, false_faces, rng)
     eye = train_eye_detector(faces, rng)
     refiner = train_refiner(faces, rng)
     verifier = train_verifier(faces, false_faces, eye_pair, refiner, rng)
-    return Aligner(eye_pair, eye, refiner, verifier)
+    return {"eye_pair": eye_pair, "eye": eye, "refiner": refiner, "verifier": verifier}
 
 
-def _located(folder: Path, locator: FaceLocator) -> Room:
-    faces, people = [], []
-    for path in tqdm(photos_in(folder), folder.name):
-        gray = read_gray(path)
-        if found := locator.search(Pyramid(gray)):
-            faces.append((gray, most_central(found, gray.shape).points))
-            people.append(person_of(path, folder))
-    if len(set(people)) < 2:
-        raise FacePerceptionError(f"{folder} must show at least two people")
-    return faces, people
+def _hog_bow(sets: TrainingSets, rng: np.random.Generator) -> Models:
+    """A twin that has not seen the held-out people shows how new people's photos score."""
+    vocabulary = hog_bow.train_vocabulary(sets.identities.faces, rng)
+    crowd = hog_bow.describe_crowd([*sets.labelled, *sets.singles.faces], vocabulary, rng)
+
+    def trained_on(scatter: hog_bow.Scatter) -> Models:
+        projection = hog_bow.train_projection(scatter, crowd)
+        cohort = hog_bow.train_cohort(crowd, projection, rng)
+        return {"vocabulary": vocabulary, "projection": projection, "cohort": cohort}
+
+    most, held_out = (hog_bow.measure_scatter(*people, vocabulary, rng) for people in sets.split)
+    twin, models = HogBow(**trained_on(most)), trained_on(most.joined(held_out))
+    return models | _calibrated("hog-bow", HogBow(**models), sets, rng, twin)
+
+
+def _published(sets: TrainingSets, rng: np.random.Generator) -> Models:
+    def portraits_of(faces: Sequence[LabelledFace]) -> list[Image]:
+        return each("portraits", lambda face: portrait(Pyramid(face[0]), face[1]), faces)
+
+    faces, names = sets.split[0]
+    one_a_person = rng.permutation(np.unique(names, return_index=True)[1])[:_CROWD_FROM_THE_WEB]
+    crowd = [*(faces[index] for index in one_a_person), *sets.singles.faces]
+    crowd[::2] = [(degraded(gray, points, rng), points) for gray, points in crowd[::2]]
+    portraits = portraits_of(faces)
+    codebook = train_codebook(portraits, portraits_of(crowd), rng)
+    mlpd = train_mlpd(portraits, names, rng)
+    return {
+        "codebook": codebook,
+        "mlpd": mlpd,
+        **_calibrated("hog-bow-svm", HogBowSvm(codebook), sets, rng),
+        **_calibrated("multi-hog-mmd", MultiHog.with_mmd(), sets, rng),
+        **_calibrated("multi-hog-mlpd", MultiHog(mlpd.log_odds), sets, rng),
+    }
+
+
+def _calibrated(
+    name: str,
+    recognizer: Recognizer,
+    sets: TrainingSets,
+    rng: np.random.Generator,
+    twin: Recognizer | None = None,
+) -> Models:
+    # An SVM learns the room from the others enrolled, so its worst case is one person alone.
+    rooms = room_trials(sets.rooms, recognizer, rng, alone=isinstance(recognizer, HogBowSvm))
+    photos = people_trials(sets.split[1], twin or recognizer, rng)
+    return {calibration_name(name): calibrate(rooms, photos, rng)}

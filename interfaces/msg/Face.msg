@@ -10,9 +10,12 @@ uint8 status
 string reason      # empty unless UNUSABLE
 string person_id   # empty unless KNOWN; it survives a rename
 string name        # empty unless KNOWN
-float32 confidence # the share of strangers who would match the gallery less well
+float32 confidence # the probability that this is the enrolled person whom it matches best
 
 sensor_msgs/RegionOfInterest box
 sensor_msgs/RegionOfInterest eye_pair
 Pixel[2] eyes      # left to right, as seen in the upright face
 float32 roll_deg   # clockwise on screen is positive
+
+bool has_position  # false without camera_info
+geometry_msgs/Point position  # between the eyes, in metres, in the header's optical frame

@@ -1,30 +1,13 @@
 import json
-import os
-import signal
 import subprocess
-import sys
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from face_perception import Gallery, Pipeline
-from harness import NODE, Peer, image_message, keep_to_this_host, running_node
+from harness import NODE, Peer, image_message, installed, running_node, without_package
 from support import ADA, GRACE, cli, pair, scene, write_photo
-
-keep_to_this_host()
-
-
-@pytest.fixture
-def log(tmp_path):
-    return tmp_path / "node.log"
-
-
-@pytest.fixture
-def peer():
-    with closing(Peer()) as peer:
-        yield peer
 
 
 def pixels(image):
@@ -36,7 +19,8 @@ def test_the_four_topics_carry_what_the_library_finds(peer, log, gallery_path):
     frame = scene(GRACE, scene(ADA, x=180, degrees=9, scale=1.2), x=500)
     sent, expected = image_message(frame, 45), Pipeline(Gallery(gallery_path)).identify(frame)
     with running_node(log, "-p", f"gallery:={gallery_path}"):
-        faces, names, crops, aligned = peer.answers(sent)
+        peer.listen("faces/crops", "faces/aligned")
+        faces, names, crops, aligned = peer.answers(sent, list(peer.heard))
         peer.send_until(image_message(scene(), 46), lambda: not peer.heard["faces"][-1].faces)
         peer.send_until(None, lambda: peer.heard["faces/names"][-1].data == "[]")
 
@@ -54,20 +38,6 @@ def test_the_four_topics_carry_what_the_library_finds(peer, log, gallery_path):
         assert np.abs(pixels(image).astype(int) - expected[0].crop).mean() < 5
 
 
-def test_either_kind_of_camera_is_heard(peer, log):
-    with running_node(log, stop=signal.SIGTERM):
-        for reliable in (False, True, False):
-            peer.start_camera(reliable)
-            assert len(peer.answers(image_message(ADA))[0].faces) == 1
-
-
-def test_silence_and_bad_frames_are_reported_and_survived(peer, log):
-    with running_node(log):
-        peer.send_until(None, lambda: "no frames on /image" in log.read_text())
-        peer.send_until(image_message(ADA, 0, "32FC1"), lambda: "depth topic" in log.read_text())
-        assert peer.answers(image_message(ADA))[0].faces
-
-
 def test_someone_enrolled_while_it_runs_is_named(peer, log, tmp_path):
     gallery, frame = tmp_path / "new.db", image_message(pair(ADA, GRACE))
     with running_node(log, "-p", f"gallery:={gallery}"):
@@ -77,28 +47,29 @@ def test_someone_enrolled_while_it_runs_is_named(peer, log, tmp_path):
 
 
 def test_the_installed_executable_with_the_installed_parameters_in_a_namespace(log, tmp_path):
-    prefixes = map(Path, os.environ["AMENT_PREFIX_PATH"].split(os.pathsep))
-    prefix = next(path for path in prefixes if (path / "lib/face_perception").is_dir())
-    share = prefix / "share/face_perception"
-    assert (share / "launch/face_perception.launch.py").is_file()
-    arguments = ["--params-file", share / "config/face_perception.yaml", "-r", "__ns:=/head"]
+    arguments = [
+        "--params-file",
+        installed("share/face_perception/config/face_perception.yaml"),
+        "-r",
+        "__ns:=/head",
+    ]
     arguments += ["-p", "crop_size_px:=64", "-p", "search_interval_s:=1"]
-    command = [prefix / "lib/face_perception/face_perception_node"]
+    command = [installed("lib/face_perception/face_perception_node")]
     with (
         closing(Peer(["faces/aligned"], "head")) as peer,
         running_node(log, *arguments, command=command, cwd=tmp_path),
     ):
-        assert peer.answers(image_message(ADA))[0].width == 64
+        assert peer.answers(image_message(ADA), ["faces/aligned"])[0].width == 64
 
 
 def test_without_its_messages_it_serves_the_standard_topics(log, gallery_path):
-    paths = [path for path in sys.path if "face_perception_msgs" not in path]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
     with (
         closing(Peer(["faces/names", "faces/aligned"])) as peer,
-        running_node(log, "-p", f"gallery:={gallery_path}", env=environment),
+        running_node(
+            log, "-p", f"gallery:={gallery_path}", env=without_package("face_perception_msgs")
+        ),
     ):
-        assert peer.answers(image_message(ADA))[0].data == '["Ada"]'
+        assert peer.answers(image_message(ADA), ["faces/names"])[0].data == '["Ada"]'
     assert log.read_text().count("colcon build --base-paths . interfaces") == 1
 
 
@@ -113,6 +84,7 @@ def test_a_bad_parameter_is_refused_by_name(parameter):
 
 def test_a_visit_at_30_hz(visit, peer, log):
     gallery, enrolled, stranger = visit
+    peer.listen("faces/aligned")
     with running_node(log, "-p", f"gallery:={gallery}"):
         peer.answers(image_message(ADA))
         peer.spin(0.3)

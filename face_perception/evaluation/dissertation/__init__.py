@@ -1,0 +1,1 @@
+"""The methods of M. F. Karaaba's dissertation that serve `evaluate` alone, and its tables."""

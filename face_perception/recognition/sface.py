@@ -1,0 +1,58 @@
+"""OpenCV Zoo's SFace (Zhong et al., 2021) in onnxruntime, behind our detector and alignment."""
+
+from typing import Any
+
+import numpy as np
+
+from face_perception.arrays import Array
+from face_perception.errors import FacePerceptionError
+from face_perception.features.codebook import unit_rows
+from face_perception.geometry import Similarity
+from face_perception.recognition.recognizer import Cosine
+from face_perception.recognition.sface_file import SHA_256, read_sface
+from face_perception.settings import Settings
+from face_perception.warping import Frame
+
+SIDE_PX = 112
+# Where ArcFace's training crops have the five points.
+TEMPLATE = np.array(
+    [[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]]
+)
+
+
+def open_session(model: bytes, threads: int) -> Any:
+    try:
+        import onnx
+        import onnxruntime
+    except ImportError as error:
+        raise FacePerceptionError(
+            f"sface needs {error.name}: in the clone, run pip install '.[sface]'"
+        ) from error
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, 3
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.set_denormal_as_zero", "1")
+    # The two changes that let the weights be unpacked once, and not for each face.
+    options.add_session_config_entry("session.disable_quant_qdq", "1")
+    network = onnx.load_from_string(model)
+    del network.graph.input[1:]
+    return onnxruntime.InferenceSession(
+        network.SerializeToString(), options, ["CPUExecutionProvider"]
+    )
+
+
+class SFace(Cosine):
+    key = f"sface/{SHA_256[:16]}"
+
+    def __init__(self, model: bytes, threads: int) -> None:
+        self._session = open_session(model, threads)
+        self._input = self._session.get_inputs()[0].name
+
+    @classmethod
+    def load(cls, settings: Settings) -> "SFace":
+        return cls(read_sface(settings.model), settings.threads)
+
+    def describe(self, frame: Frame, points: Array) -> Array:
+        bgr = frame.color_view(Similarity.fit(points, TEMPLATE).inverse, (SIDE_PX, SIDE_PX))
+        rgb_planes = bgr.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C")
+        return unit_rows(self._session.run(None, {self._input: rgb_planes})[0][0])

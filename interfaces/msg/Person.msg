@@ -1,0 +1,3 @@
+string person_id
+string name
+uint32 samples

@@ -1,0 +1,9 @@
+uint8 NOSE=30
+uint8 MOUTH_OUTER_RIGHT=48
+uint8 MOUTH_OUTER_LEFT=54
+uint8 RIGHT_PUPIL=68
+uint8 LEFT_PUPIL=69
+std_msgs/Header header
+NormalizedPointOfInterest2D[70] landmarks
+uint32 height
+uint32 width

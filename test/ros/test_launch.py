@@ -1,0 +1,106 @@
+"""The installed launch files, read with stand-ins for `launch`, which has no wheels.
+
+The processes that they describe are then really started.
+"""
+
+import os
+import runpy
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from harness import Peer, installed, running_node
+from support import ADA, scene, write_video
+
+SHARE = "share/face_perception"
+
+
+@pytest.fixture
+def described(monkeypatch):
+    """A launch file's nodes, with each substitution replaced by its text."""
+
+    def nodes_of(file, **given):
+        nodes, declared = [], set()
+
+        def declare(name, default_value, description):
+            declared.add(name)
+            given.setdefault(name, default_value)
+
+        def read(path):
+            runpy.run_path(str(path))["generate_launch_description"]()
+
+        context = SimpleNamespace(launch_configurations=given)
+        everything = SimpleNamespace(
+            DeclareLaunchArgument=declare,
+            FindPackageShare=lambda _: installed(SHARE),
+            IncludeLaunchDescription=read,
+            LaunchConfiguration=lambda name: lambda: given[name],
+            LaunchContext=None,
+            LaunchDescription=list,
+            Node=type("Node", (), {"__init__": lambda _, **node: nodes.append(node)}),
+            OpaqueFunction=lambda function: function(context),
+            ParameterValue=lambda value, value_type: value,
+            PathJoinSubstitution=lambda parts: str(Path(*parts)),
+            PythonLaunchDescriptionSource=str,
+        )
+        for module in (
+            *("launch", "launch.actions", "launch.launch_description_sources"),
+            *("launch.substitutions", "launch_ros", "launch_ros.actions"),
+            *("launch_ros.parameter_descriptions", "launch_ros.substitutions"),
+        ):
+            monkeypatch.setitem(sys.modules, module, everything)
+        read(installed(f"{SHARE}/launch/{file}"))
+        assert set(given) == declared
+        return nodes
+
+    return nodes_of
+
+
+def text(value):
+    return value() if callable(value) else value
+
+
+def started(node, folder):
+    arguments = ["-r", f"__ns:=/{text(node['namespace'])}", "-r", f"__node:={node['name']}"]
+    for old, new in node["remappings"]:
+        arguments += ["-r", f"{old}:={text(new)}"]
+    values = {}
+    for entry in node["parameters"]:
+        if isinstance(entry, dict):
+            values |= {name: text(value) for name, value in entry.items()}
+        else:
+            arguments += ["--params-file", entry]
+    command = [installed(f"lib/{node['package']}/{node['executable']}")]
+    environment = os.environ | node.get("additional_env", {})
+    log = folder / f"{node['name']}.log"
+    return running_node(log, *arguments, command=command, env=environment, **values)
+
+
+def test_the_node_alone_leaves_its_settings_to_the_parameter_file(described):
+    [node] = described("face_perception.launch.py")
+    assert node["parameters"] == [str(installed(f"{SHARE}/config/face_perception.yaml"))]
+
+
+def test_the_camera_and_the_node(described, gallery_path, tmp_path):
+    nodes = described(
+        "camera.launch.py",
+        source=write_video(tmp_path / "hall.avi", [scene(ADA)] * 10),
+        field_of_view_deg="60",
+        namespace="head",
+        image="eye/image_raw",
+        gallery=gallery_path,
+        allow_gallery_edits="true",
+    )
+    [profile] = {path for node in nodes for path in node.get("additional_env", {}).values()}
+    assert "segment_size" in Path(profile).read_text()
+    with ExitStack() as stack:
+        peer = stack.enter_context(closing(Peer(namespace="head", camera=False)))
+        for node in nodes:
+            stack.enter_context(started(node, tmp_path))
+        peer.wait_until(lambda: any(f.has_position for m in peer.heard["faces"] for f in m.faces))
+        assert peer.heard["faces"][-1].faces[0].name == "Ada"
+        assert peer.get("allow_gallery_edits") is True
+    assert "XMLPARSER" not in (tmp_path / "camera.log").read_text()
