@@ -3,6 +3,7 @@
 `make benchmark` runs it. See docs/speed.md.
 """
 
+import itertools
 import json
 import os
 import subprocess
@@ -33,17 +34,12 @@ def beside_the_peers(scenes: Path, python: str, models: Path) -> None:
     peers = [contest(python, name, scenes, models) for name in PEERS]
     photos, video, *others = (contest(sys.executable, name, scenes, models) for name in OURS)
     everyone = [photos, video, *others, *peers]
-    rows = [
-        [
-            scene,
-            one["title"],
-            *(times[key] for key in ("mean", "p50", "p99", "faces", "memory_mb")),
-            ", ".join(f"{stage} {ms:.2f}" for stage, ms in times["stages"].items()),
-        ]
-        for scene in (PHOTO, VIDEO, EMPTY)
-        for one in everyone
-        if (times := one["scenes"].get(scene))
-    ]
+    rows = []
+    for scene, one in itertools.product((PHOTO, VIDEO, EMPTY), everyone):
+        if times := one["scenes"].get(scene):
+            figures = [times[key] for key in ("mean", "p50", "p99", "faces", "memory_mb")]
+            stages = ", ".join(f"{stage} {ms:.2f}" for stage, ms in times["stages"].items())
+            rows.append([scene, one["title"], *figures, stages])
     print_table(["640x480", "", "mean, ms", "p50", "p99", "faces", "peak MB", "stages, ms"], rows)
 
     rows = []

@@ -1,10 +1,12 @@
 """Collects one person's samples from photos and video, and says why it refuses one."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
 from face_perception.alignment.aligner import Landmarks
+from face_perception.alignment.verifier import look_alike
 from face_perception.arrays import Array, Image
 from face_perception.errors import AlreadyEnrolledError, EnrollmentError
 from face_perception.face import Status
@@ -36,6 +38,7 @@ class Enrollment:
         self._locator, self._roster, self._stranger_rate = locator, roster, stranger_rate
         self._chosen: list[Described] = []
         self._video: list[Described] = []
+        self._seen: deque[Array] = deque(maxlen=_MAX_VIDEO_CANDIDATES)  # the video's evidence
 
     @property
     def has_samples(self) -> bool:
@@ -60,9 +63,11 @@ class Enrollment:
     def add_video_face(self, frame: Frame, face: Landmarks) -> None:
         sample, description = self._described(frame, face)
         self._refuse_duplicate(description)
-        if self._video and not self._roster.resembles(description, self._video_descriptions()):
+        unchanged = not self._video or any(look_alike(face.evidence, seen) for seen in self._seen)
+        if not (unchanged or self._roster.resembles(description, self._video_descriptions())):
             raise EnrollmentError("not the face that the video began with", "someone else")
         self._video.append((sample, description))
+        self._seen.append(face.evidence)
         if len(self._video) > _MAX_VIDEO_CANDIDATES:
             self._video = self._most_varied(_MAX_VIDEO_CANDIDATES // 2)
 
@@ -70,6 +75,7 @@ class Enrollment:
         """Choose varied frames from the video so far. Later frames count as another video."""
         self._chosen += self._most_varied(SAMPLES_A_VIDEO)
         self._video = []
+        self._seen.clear()
 
     def commit(self) -> int:
         """Store the samples, and return how many the gallery did not have already."""

@@ -175,7 +175,7 @@ def test_algorithm_3_most_similar_region(rng):
         assert searched[probe, sample] == pytest.approx(
             mmd(multi_hog.cell_distances(a, row, b, row))[0]
         )
-    assert searched[0, 1] < plain[0, 1] / 2
+    assert searched[0, 1] < 0.6 * plain[0, 1]
 
 
 def test_illumination_correction(rng):

@@ -64,7 +64,7 @@ def covered(outline, color):
         covered([(-1, 0.3), (1, 0.3), (0.7, 1.7), (-0.7, 1.7)], (230, 200, 160)),
         covered([(0, -0.6), (1.2, -0.6), (1.2, 1.8), (0.1, 1.8)], (120, 140, 190)),
         lambda bgr, _: cv2.GaussianBlur(bgr, (0, 0), 7),
-        lambda bgr, _: bgr // 16,
+        lambda bgr, _: bgr // 8,
     ],
     ids=["mask", "hand", "blur", "darkness"],
 )

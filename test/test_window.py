@@ -57,7 +57,7 @@ class Desktop:
 
     def xdotool(self, *words):
         return subprocess.check_output(
-            ["xdotool", *words], env=self.environment, text=True, timeout=60
+            ["xdotool", *words], env=self.environment, text=True, timeout=30
         )
 
     def type(self, text):

@@ -1,6 +1,5 @@
 """Tells a well-aligned face from a false or a lost one."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +15,8 @@ from face_perception.warping import Pyramid
 _LOOK = Round(22, (3, 6))
 _PATCHES = len(MEAN_FACE) * len(_LOOK.cell_sizes_px)
 _HOG_SIZE = _PATCHES * DESCRIPTOR_SIZE
+# Of a patch's HOG. No two people of a training room came within 0.38, in any light or at any size.
+_MAX_CHANGE = 0.33
 
 
 def face_evidence(eye_pair: WindowClassifier, frame: Pyramid, points: Array) -> Array:
@@ -24,10 +25,10 @@ def face_evidence(eye_pair: WindowClassifier, frame: Pyramid, points: Array) -> 
     return np.append(features, np.float32(levelled_score(eye_pair, frame, points)))
 
 
-def change_between(evidence: Array, other: Array) -> float:
-    """How differently two faces look, from 0 to 1.4: the distance of their HOGs, a patch."""
+def look_alike(evidence: Array, other: Array) -> bool:
+    """Whether two looks are so close that they must be of one face. It costs next to nothing."""
     difference = evidence[:_HOG_SIZE] - other[:_HOG_SIZE]
-    return math.sqrt(difference @ difference / _PATCHES)
+    return bool(difference @ difference < _PATCHES * _MAX_CHANGE**2)
 
 
 @dataclass(frozen=True)

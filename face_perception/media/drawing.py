@@ -32,7 +32,7 @@ def annotated(bgr: Image, faces: Sequence[Face], caption: str = "", rotate: int 
 def draw_faces(canvas: Canvas, faces: Sequence[Face], caption: str, footer_px: int = 0) -> None:
     """Each face's box, eyes and label, a strip of the aligned crops, and a caption."""
     crop_px = max(16, canvas.height // 6)
-    for slot, face in enumerate(sorted(faces, key=lambda face: face.track_id or 0)):
+    for slot, face in enumerate(sorted(faces, key=lambda face: canvas.place(face.points)[2, 0])):
         color = COLORS[face.status]
         draw_box(canvas, face)
         draw_eye_pair(canvas, face)

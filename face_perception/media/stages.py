@@ -50,5 +50,5 @@ def _hog_picture(crop: Image, side: int) -> Image:
         centre = complex(column + 0.5, row + 0.5) * cell_px
         reach = 0.45j * cell_px * np.exp(2j * np.pi * direction / BINS)
         start, end = ((round(p.real), round(p.imag)) for p in (centre - reach, centre + reach))
-        cv2.line(picture, start, end, [brightness.flat[index]] * 3, 1, cv2.LINE_AA)
+        cv2.line(picture, start, end, [int(brightness.flat[index])] * 3, 1, cv2.LINE_AA)
     return picture

@@ -1,5 +1,6 @@
 """The live window, on SDL. OpenCV's own drops keys, and knows no capitals or other scripts."""
 
+import locale
 import os
 from enum import Enum, auto
 
@@ -38,7 +39,6 @@ class Window:
         except pygame.error as error:
             pygame.display.quit()
             raise NoWindowError("there is no display") from error
-        pygame.display.set_caption(TITLE)
         self._keys = {
             pygame.K_RETURN: Key.ENTER,
             pygame.K_KP_ENTER: Key.ENTER,
@@ -53,7 +53,15 @@ class Window:
             scale = min(max(1, _SMALLEST_WIDTH / width), _LARGEST[0] / width, _LARGEST[1] / height)
             size = max(1, round(width * scale)), max(1, round(height * scale))
             surface = self._sdl.display.set_mode(size, self._sdl.RESIZABLE)
+            self._set_title()
         return surface.get_size()
+
+    def _set_title(self) -> None:
+        """In a UTF-8 locale SDL gives X11 a title that tools such as xdotool cannot read."""
+        before = locale.setlocale(locale.LC_CTYPE)
+        locale.setlocale(locale.LC_CTYPE, "C")
+        self._sdl.display.set_caption(TITLE)
+        locale.setlocale(locale.LC_CTYPE, before)
 
     def show(self, bgr: Image) -> None:
         if surface := self._sdl.display.get_surface():

@@ -44,28 +44,43 @@ class Codebook:
     words: Array
     mean: Array  # of the block activities of other people
     deviation: Array
-    others: Array  # int8 averages over several people, so that one person is enough for an SVM
-    scales: Array
 
     def bag(self, gray: Image) -> Array:
         activities = block_activities(gray, self.whitening, self.words)
         return unit_rows((activities - self.mean) / self.deviation)
 
 
+@dataclass(frozen=True)
+class Background:
+    """What the published method lacks to turn strangers away. Both matrices are int8."""
+
+    conditions: Array  # the directions in which light and blur move a bag
+    conditions_scales: Array
+    others: Array  # averages over several people, so that one person is enough for an SVM
+    others_scales: Array
+
+
+def without(directions: Array, bags: Array) -> Array:
+    return unit_rows(bags - bags @ directions.T @ directions)
+
+
 class HogBowSvm:
-    def __init__(self, codebook: Codebook) -> None:
-        self.codebook = codebook
-        self._others = codebook.others * codebook.scales[:, None]
+    def __init__(self, codebook: Codebook, background: Background) -> None:
+        self._codebook = codebook
+        self._conditions = background.conditions * background.conditions_scales[:, None]
+        self._others = background.others * background.others_scales[:, None]
         self._others_gram = self._others @ self._others.T
-        self.key = f"hog-bow-svm/{fingerprint(codebook)}"
+        self.key = f"hog-bow-svm/{fingerprint(codebook, background)}"
 
     @classmethod
     def load(cls, folder: Path) -> "HogBowSvm":
-        return cls(load_model(Codebook, folder, "codebook"))
+        codebook = load_model(Codebook, folder, "codebook")
+        return cls(codebook, load_model(Background, folder, "background"))
 
     def describe(self, frame: Frame, points: Array) -> Array:
         """The face, and then its mirror image."""
-        return np.ravel([self.codebook.bag(g) for g in with_mirror(portrait(frame.gray, points))])
+        bags = [self._codebook.bag(gray) for gray in with_mirror(portrait(frame.gray, points))]
+        return np.ravel(without(self._conditions, np.array(bags)))
 
     def template(self, descriptions: Array) -> Array:
         return descriptions.reshape(2 * len(descriptions), -1)
@@ -79,5 +94,7 @@ class HogBowSvm:
         gram = np.block([[own @ own.T, across], [across.T, self._others_gram]])
         coefficients = one_against_all(gram, labels, len(templates), _COST)
         weights = coefficients[:, : len(own)] @ own + coefficients[:, len(own) :] @ self._others
-        biases = coefficients.sum(axis=1)
+        # A score is the distance beyond the others' margin, which varies less than the output.
+        lengths = np.linalg.norm(weights, axis=1)
+        weights, biases = weights / lengths[:, None], (coefficients.sum(axis=1) + 1) / lengths
         return lambda face: Match(weights @ face[: weights.shape[1]] + biases, len(templates))

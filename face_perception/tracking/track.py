@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from face_perception.alignment.aligner import Landmarks
-from face_perception.alignment.verifier import change_between
+from face_perception.alignment.verifier import look_alike
 from face_perception.arrays import Array
 from face_perception.geometry import face_pose
 from face_perception.recognition.decision import Verdict
 from face_perception.roster import Lineup
 from face_perception.tracking.naming import NameEvidence
 
-# No two people of a training room came closer than 0.38, in any light or at any size.
-MAX_CHANGE = 0.33
 _STILL_GAIN, _FULL_GAIN_MOTION = 0.35, 0.05  # the motion is in eye distances
 
 
@@ -35,15 +33,20 @@ class Track:
     started_s: float
     seen_s: float
     look: Array | None = None  # the last good description
+    unbroken: Array | None = None  # the last evidence, if no frame since has changed abruptly
     doubted: bool = False  # the last good frame did not resemble it
     checked: Checked | None = None
+
+    def see(self, found: Landmarks) -> None:
+        steady = self.unbroken is not None and look_alike(found.evidence, self.unbroken)
+        self.unbroken = found.evidence if steady else None
 
     def still_holds(self, found: Landmarks, lineup: Lineup) -> Checked | None:
         """The last check, if the gallery and the look of the face are as they were then."""
         checked = self.checked
         if checked is None or checked.lineup is not lineup:
             return None
-        return checked if change_between(found.evidence, checked.evidence) < MAX_CHANGE else None
+        return checked if look_alike(found.evidence, checked.evidence) else None
 
     def move_to(self, measured: Array, now_s: float) -> None:
         """Smooths the jitter of a still face, and does not lag behind a moving one."""

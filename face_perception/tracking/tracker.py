@@ -67,6 +67,7 @@ class Tracker:
             self._searched_s = self.now_s
         due, faces, self.in_view = self._due(found), [], {}
         for track, face in sorted(found.items(), key=lambda item: -item[1].box[2]):
+            track.see(face)
             quality = measure_quality(frame.gray, face.points, face.log_odds)
             checked = None if track in due or quality.flaw else track.still_holds(face, lineup)
             if checked:
@@ -147,14 +148,18 @@ class Tracker:
         """Describe the face. The track is a new one if someone else has taken its place."""
         description = self._roster.recognizer.describe(frame, face.points)
         sighting = Sighting(description, lineup.match(description), quality)
-        same = track.look is None or self._roster.resembles(description, track.look[None])
+        same = (
+            track.look is None
+            or track.unbroken is not None
+            or self._roster.resembles(description, track.look[None])
+        )
         if quality.flaw is None:
             if track.doubted and not same:
                 self._tracks.remove(track)
                 track, same = self._start(face.points), True
             track.doubted = not same
             if same:
-                track.look = description
+                track.look, track.unbroken = description, face.evidence
         rate, name = settings.max_stranger_rate, track.name
         verdict = (
             name.update(sighting, lineup, rate, self.now_s)

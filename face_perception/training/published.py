@@ -10,22 +10,27 @@ from face_perception.batch import each, each_seeded
 from face_perception.features.byte_matrix import as_bytes
 from face_perception.features.codebook import unit_rows
 from face_perception.features.perceptron import Perceptron
-from face_perception.recognition.hog_bow_svm import Codebook, block_activities, patch_hogs, whitened
+from face_perception.recognition.hog_bow_svm import (
+    Background,
+    Codebook,
+    block_activities,
+    patch_hogs,
+    whitened,
+    without,
+)
 from face_perception.recognition.multi_hog import cell_distances, multi_hog
 from face_perception.recognition.portrait import with_mirror
 from face_perception.training.perceptron import train_perceptron
 
 _WORDS, _PATCHES = 600, 500_000
 _VARIANCE_FLOOR = 0.1
-_OTHERS, _PEOPLE_AN_AVERAGE = 600, 4
+_FACES_FOR_SCALING = 1500
+_CONDITIONS, _OTHERS, _PEOPLE_AN_AVERAGE = 120, 600, 4
 _HIDDEN_UNITS, _EPOCHS = 15, 10
 _PAIRS_A_KIND = 100_000
 
 
-def train_codebook(
-    portraits: Sequence[Image], crowd: Sequence[Image], rng: np.random.Generator
-) -> Codebook:
-    """`crowd` shows each of its people once."""
+def train_codebook(portraits: Sequence[Image], rng: np.random.Generator) -> Codebook:
     share = -(-_PATCHES // max(len(portraits), 1000))
     patches = np.vstack(
         each_seeded("patches", lambda gray, r: r.choice(patch_hogs(gray), share), portraits, rng)
@@ -36,12 +41,20 @@ def train_codebook(
     means = KMeans(_WORDS, init="random", n_init=1, max_iter=15, random_state=rng.integers(2**31))
     words = means.fit(whitened(patches, whitening)).cluster_centers_.astype(np.float32)
 
-    bags = np.array(each("words", lambda gray: block_activities(gray, whitening, words), crowd))
-    mean, deviation = bags.mean(axis=0), bags.std(axis=0) + 1e-3
-    faces = unit_rows((bags - mean) / deviation)
+    some = [portraits[index] for index in rng.permutation(len(portraits))[:_FACES_FOR_SCALING]]
+    bags = np.array(each("words", lambda gray: block_activities(gray, whitening, words), some))
+    return Codebook(whitening, words, bags.mean(axis=0), bags.std(axis=0) + 1e-3)
+
+
+def train_background(
+    codebook: Codebook, clean: Sequence[Image], degraded: Sequence[Image], rng: np.random.Generator
+) -> Background:
+    """From two portraits each of many different people."""
+    bags, worse = (np.array(each("bags", codebook.bag, grays)) for grays in (clean, degraded))
+    conditions = np.linalg.svd(worse - bags, full_matrices=False)[2][:_CONDITIONS]
+    faces = without(conditions, np.vstack([bags[::2], worse[1::2]]))
     alike = np.argsort(-rng.permutation(faces)[:_OTHERS] @ faces.T)[:, :_PEOPLE_AN_AVERAGE]
-    others = unit_rows(faces[alike].mean(axis=1))
-    return Codebook(whitening, words, mean, deviation, *as_bytes(others))
+    return Background(*as_bytes(conditions), *as_bytes(unit_rows(faces[alike].mean(axis=1))))
 
 
 def train_mlpd(

@@ -24,7 +24,7 @@ from face_perception.training.augmentation import LabelledFace, degraded
 from face_perception.training.calibration import calibrate, people_trials, room_trials
 from face_perception.training.detectors import train_eye_detector, train_eye_pair_detector
 from face_perception.training.false_faces import find_false_faces
-from face_perception.training.published import train_codebook, train_mlpd
+from face_perception.training.published import train_background, train_codebook, train_mlpd
 from face_perception.training.refinement import train_refiner
 from face_perception.training.scout import train_scout
 from face_perception.training.sets import TrainingSets
@@ -99,14 +99,16 @@ def _published(sets: TrainingSets, rng: np.random.Generator) -> Models:
     faces, names = sets.split[0]
     one_a_person = rng.permutation(np.unique(names, return_index=True)[1])[:_CROWD_FROM_THE_WEB]
     crowd = [*(faces[index] for index in one_a_person), *sets.singles.faces]
-    crowd[::2] = [(degraded(gray, points, rng), points) for gray, points in crowd[::2]]
+    worse = [(degraded(gray, points, rng), points) for gray, points in crowd]
     portraits = portraits_of(faces)
-    codebook = train_codebook(portraits, portraits_of(crowd), rng)
+    codebook = train_codebook(portraits, rng)
+    background = train_background(codebook, portraits_of(crowd), portraits_of(worse), rng)
     mlpd = train_mlpd(portraits, names, rng)
     return {
         "codebook": codebook,
+        "background": background,
         "mlpd": mlpd,
-        **_calibrated("hog-bow-svm", HogBowSvm(codebook), sets, rng),
+        **_calibrated("hog-bow-svm", HogBowSvm(codebook, background), sets, rng),
         **_calibrated("multi-hog-mmd", MultiHog.with_mmd(), sets, rng),
         **_calibrated("multi-hog-mlpd", MultiHog(mlpd.log_odds), sets, rng),
     }

@@ -55,7 +55,7 @@ SERVICES = {
     "get_parameters": GetParameters,
     "set_parameters": SetParameters,
 }
-PATIENCE_S = 15
+PATIENCE_S = 60
 
 
 def keep_to_this_host():

@@ -16,7 +16,8 @@ from face_perception.evaluation.dissertation.closed_set import (
 )
 from face_perception.evaluation.report import Report
 from face_perception.evaluation.subjects import Subjects
-from face_perception.recognition.hog_bow_svm import HogBowSvm
+from face_perception.models import load_model
+from face_perception.recognition.hog_bow_svm import Codebook
 
 _COST = 2.0
 _SIFT_SPAN = 6  # OpenCV's descriptor covers this many times its keypoint's size
@@ -33,7 +34,7 @@ def quarter_sifts(gray: Image) -> Array:
 
 def measure(subjects: Subjects, models: Path, report: Report, rng: np.random.Generator) -> None:
     people, grays = portraits_of(subjects)
-    bags = np.array(each("HOG-BOW", HogBowSvm.load(models).codebook.bag, grays))
+    bags = np.array(each("HOG-BOW", load_model(Codebook, models, "codebook").bag, grays))
     methods = {
         "HOG": rbf_svm(whole_hogs(grays, 8, 8, 24)),
         "SIFT": rbf_svm(np.array(each("SIFT", quarter_sifts, grays))),
