@@ -17,6 +17,8 @@ from face_perception import Gallery, Pipeline
 from face_perception.threads import use_one_core
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("test", "test/ros")]
+from sensor_msgs.msg import CameraInfo
+
 from harness import CAMERA, LARGE_FRAMES, NODE, Peer, cpu_seconds
 from support import write_video
 
@@ -40,14 +42,16 @@ def through_the_node(video: Path, gallery: Path, transport: str, profile: dict) 
         "faces",
         callback=lambda faces: delays_ms.append(1000 * (time.time() - stamp_s(faces.header.stamp))),
     )
+    peer.listen("camera_info", kind=CameraInfo)  # one comes with each frame sent
     options = ["-p", f"gallery:={gallery}", "-p", f"image_transport:={transport}"]
     node = subprocess.Popen([*NODE, "--ros-args", "--log-level", "warn", *options])
     peer.wait_until(lambda: peer.heard["/diagnostics"])
-    source = ["--ros-args", "-p", f"source:={video}"]
+    source = ["--ros-args", "-p", f"source:={video}", "-p", "field_of_view_deg:=60"]
     camera = subprocess.Popen([*CAMERA, *source], env=os.environ | profile)
     try:
         peer.wait_until(lambda: len(delays_ms) > RATE_HZ)
         delays_ms.clear()
+        peer.forget()
         start_cpu_s = cpu_seconds(node.pid)
         peer.spin(SECONDS)
         load = 100 * (cpu_seconds(node.pid) - start_cpu_s) / SECONDS
@@ -57,7 +61,7 @@ def through_the_node(video: Path, gallery: Path, transport: str, profile: dict) 
             process.terminate()
             process.wait()
         peer.close()
-    answered = f"{len(delays_ms)} of {RATE_HZ * SECONDS}"
+    answered = f"{len(delays_ms)} of {len(peer.heard['camera_info'])}"
     inside = [float(health[key]) for key in ("latency_ms", "latency_p99_ms")]
     return [answered, *inside, np.percentile(delays_ms, 99), load]
 

@@ -30,8 +30,8 @@ def contest(python: str, name: str, scenes: Path, models: Path) -> dict:
     return json.loads(subprocess.check_output(command))
 
 
-def beside_the_peers(scenes: Path, python: str, models: Path) -> None:
-    peers = [contest(python, name, scenes, models) for name in PEERS]
+def beside_the_peers(scenes: Path, pythons: dict[str, str], models: Path) -> None:
+    peers = [contest(pythons[name], name, scenes, models) for name in PEERS]
     photos, video, *others = (contest(sys.executable, name, scenes, models) for name in OURS)
     everyone = [photos, video, *others, *peers]
     rows = []
@@ -55,15 +55,19 @@ def beside_the_peers(scenes: Path, python: str, models: Path) -> None:
 @click.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--peer-python", default=sys.executable, help="Has benchmarks/requirements.txt.")
+@click.option("--dlib-python", help="Has another build of dlib, such as one with BLAS.")
 @click.option("--peer-models", type=Path, default=".", help="Holds OpenCV Zoo's YuNet and SFace.")
 @click.option("--only", type=click.Choice(PARTS), multiple=True)
-def main(data: Path, peer_python: str, peer_models: Path, only: tuple[str, ...]) -> None:
+def main(
+    data: Path, peer_python: str, dlib_python: str | None, peer_models: Path, only: tuple[str, ...]
+) -> None:
     parts = only or PARTS
     with tempfile.TemporaryDirectory() as folder:
         scenes = Path(folder)
         write_scenes(data / "test", scenes)
         if "peers" in parts:
-            beside_the_peers(scenes, peer_python, peer_models)
+            pythons = dict.fromkeys(PEERS, peer_python) | {"dlib": dlib_python or peer_python}
+            beside_the_peers(scenes, pythons, peer_models)
         if "commands" in parts:
             commands.measure(data / "test", scenes)
         if "gallery" in parts:

@@ -1,6 +1,7 @@
 """Finds faces and their five points: the scout hints, the cascade boxes, the alignment confirms."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -62,11 +63,15 @@ class FaceLocator:
         self,
         frame: Pyramid,
         followed: Sequence[Landmarks] = (),
-        tilts_deg: Sequence[int] = EVERY_TILT,
+        tilts_deg: Sequence[int] | None = None,
     ) -> list[Landmarks]:
-        """The faces in a grey frame besides those already followed, largest first."""
+        """The faces in a grey frame besides those already followed, largest first.
+
+        Tilts count from the camera's upright. Without any it is a photo, which may also be from
+        another camera, so the picture's own upright gets every tilt too.
+        """
         smallest = max(self.settings.min_face_px, _LARGE_PHOTO_FACE_SHARE * min(frame.image.shape))
-        priors = {d - self.settings.rotate: _TILTED_PRIOR if d else 0.0 for d in tilts_deg}
+        priors = _priors(tuple(tilts_deg or EVERY_TILT), self.settings.rotate, tilts_deg is None)
         candidates: list[Landmarks] = []
         clear = [face.box for face in followed]
         for hint in self.scout.hints(Levels(frame, smallest), priors, _MIN_HINT_SCORE):
@@ -105,6 +110,14 @@ class FaceLocator:
 def most_central(faces: Sequence[Landmarks], image_shape: tuple[int, ...]) -> Landmarks:
     centre = np.array([image_shape[1], image_shape[0]]) / 2
     return min(faces, key=lambda face: float(np.linalg.norm(face.points.mean(axis=0) - centre)))
+
+
+@cache
+def _priors(tilts_deg: tuple[int, ...], rotate: int, unturned_too: bool) -> dict[int, float]:
+    """By the tilt in the frame."""
+    uprights = {-rotate % 360, 0} if unturned_too else {-rotate % 360}
+    tilts = {(upright + tilt) % 360 for upright in uprights for tilt in tilts_deg}
+    return {tilt: 0.0 if tilt in uprights else _TILTED_PRIOR for tilt in sorted(tilts)}
 
 
 def _box_of(hint: Hint) -> Array:

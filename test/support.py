@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -76,3 +78,12 @@ def cli(*arguments, code=0, **options):
 
 def json_lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def readme_commands(program):
+    """The words after `program`, for each line of the README's examples that starts with it."""
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    lines = [shlex.split(line, comments=True) for line in "".join(blocks).splitlines()]
+    found = [words[1:] for words in lines if words[:1] == [program]]
+    assert found
+    return found

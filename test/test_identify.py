@@ -136,7 +136,8 @@ def test_a_camera_that_is_mounted_turned(pipeline, rotate):
         assert pipeline.identify(scene(ADA, degrees=180)) == []
     pipeline.change_settings(rotate=rotate)
     [face] = pipeline.identify(frame)
-    assert face.name == "Ada"
+    assert face.name == pipeline.track(frame, 0)[0].name == "Ada"
+    assert pipeline.identify(ADA)[0].name == "Ada"  # a photo from another camera
     assert np.abs(face.crop.astype(int) - Pipeline().identify(ADA)[0].crop).mean() < 12
 
 

@@ -140,11 +140,15 @@ def test_mirror_pause_stages_and_closing(desktop, gallery_path, tmp_path):
         desktop.type(" ")
         time.sleep(1)
         plain, lines = desktop.screen(), output.read_text().splitlines()
-        assert where(plain[:350], KNOWN)[:, 1].min() > 320 > where(plain[:350], UNKNOWN)[:, 1].max()
+        assert (
+            where(plain[60:330], KNOWN)[:, 1].min()
+            > 320
+            > where(plain[60:330], UNKNOWN)[:, 1].max()
+        )
         [ada] = [face for face in json.loads(lines[0])["faces"] if face["name"]]
         assert ada["box"][0] < 320
         desktop.type("s")
-        eventually(lambda: np.mean(desktop.screen()[20:130] != plain[20:130]) > 0.5)
+        eventually(lambda: np.mean(desktop.screen()[345:455] != plain[345:455]) > 0.5)
         time.sleep(0.6)
         assert output.read_text().splitlines() == lines
         desktop.type(" ")

@@ -45,20 +45,20 @@ class Viewer:
         size = self._bgr.shape[:2] if self._rotate % 180 else self._bgr.shape[1::-1]
         canvas = Canvas(self._bgr, self._rotate, self._mirror, self._window.size_for(*size))
         keys = canvas.small_text(controls.keys)
-        draw_faces(canvas, faces, self._caption, footer_px=len(keys))
-        if controls.stages and faces:
-            draw_stages(canvas, faces[0], self._rotate, top=len(keys))
-        if controls.snapshot_wanted:
-            controls.snapshot_wanted = False
-            controls.say(_save_snapshot(canvas.pixels))
         for face in faces:
             if controls.enrolling and face.track_id == controls.enrolling.track_id:
                 draw_progress_ring(canvas, face, controls.enrolling.progress)
+        draw_faces(canvas, faces, self._caption, footer_px=len(keys))
+        if controls.stages and faces:
+            draw_stages(canvas, faces[0], self._rotate, footer_px=len(keys))
+        if controls.snapshot_wanted:
+            controls.snapshot_wanted = False
+            controls.say(_save_snapshot(canvas.pixels))
         canvas.paste(keys, 0, canvas.height)
         canvas.paste(canvas.small_text(self._frame_rate()), canvas.width, canvas.height)
         if controls.line:
             line = canvas.text(controls.line)
-            canvas.paste(line, (canvas.width - line.shape[1]) / 2, canvas.height * 0.7)
+            canvas.paste(line, (canvas.width - line.shape[1]) / 2, 1.3 * len(keys))
         self._window.show(canvas.pixels)
 
     def _frame_rate(self) -> str:

@@ -69,7 +69,7 @@ def load_cascade() -> Cascade:
     stage_of = np.repeat(np.arange(len(thresholds)), np.diff(starts))
     rough, rough_thresholds = _roughened(np.array(stumps), np.array(thresholds), stage_of)
     wide = 255 * (areas[:, 0] - areas[:, 1] - areas[:, 2]) > _SHORT_MAX
-    order = np.lexsort((wide, stage_of))
+    order = np.lexsort((areas[:, 2] > 0, wide, stage_of))  # like with like, for branch prediction
     return Cascade(
         np.stack([x, x + width, x, x + width], axis=-1)[order].astype(np.int32).ravel(),
         np.stack([y, y, y + height, y + height], axis=-1)[order].astype(np.int32).ravel(),

@@ -124,7 +124,9 @@ def _clusters(hits: Array) -> Array:
             hit = hits[i]
             near = (hit[0] - top[0]) ** 2 + (hit[1] - top[1]) ** 2 < (_SAME_PLACE * top[2]) ** 2
             alike = 1 / _SAME_SIZE < hit[2] / top[2] < _SAME_SIZE
-            if near and alike and abs(hit[3] - top[3]) <= TILT_STEP_DEG and not taken[i]:
+            turned = (hit[3] - top[3] + 180) % 360 - 180
+            if near and alike and abs(turned) <= TILT_STEP_DEG and not taken[i]:
+                hit[3] = top[3] + turned
                 taken[i], weight = True, math.exp((hit[4] - top[4]) / _AVERAGED_WITHIN)
                 weights += weight
                 for k in range(4):

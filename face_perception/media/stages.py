@@ -17,7 +17,7 @@ _SURROUNDINGS = 1.4  # in face widths
 _HOG_CELLS = 10
 
 
-def draw_stages(canvas: Canvas, face: Face, rotate: int, top: int) -> None:
+def draw_stages(canvas: Canvas, face: Face, rotate: int, footer_px: int) -> None:
     side = min(canvas.width // 5, canvas.height // 4)
     to_frame = box_view(face.points, side, _SURROUNDINGS)
     cut, cut_face = Frame(canvas.frame).color_view(to_frame, (side, side)), _moved(face, to_frame)
@@ -27,10 +27,9 @@ def draw_stages(canvas: Canvas, face: Face, rotate: int, top: int) -> None:
         draw(tiles[title], cut_face)
     for title, picture in (("level", face.crop), ("HOG", _hog_picture(face.crop, side))):
         tiles[title] = Canvas(picture, mirror=canvas.mirror, fit=(side, side))
-    left = (canvas.width - side * len(tiles)) // 2
     for slot, (title, tile) in enumerate(tiles.items()):
         tile.paste(canvas.small_text(f"{slot + 1} {title}"), 0, side)
-        canvas.paste(tile.pixels, left + slot * side, top)
+        canvas.paste(tile.pixels, slot * side, canvas.height - side - footer_px)
 
 
 def _moved(face: Face, to_frame: Similarity) -> Face:

@@ -16,7 +16,7 @@ _LOADERS: dict[str, Callable[[Settings], Recognizer]] = {
     "hog-bow-svm": lambda settings: HogBowSvm.load(settings.models_path),
     "multi-hog-mmd": lambda _: MultiHog.with_mmd(),
     "multi-hog-mlpd": lambda settings: MultiHog.with_mlpd(settings.models_path),
-    "sface": SFace.load,
+    "sface": SFace,
 }
 
 

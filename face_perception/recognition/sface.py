@@ -13,14 +13,14 @@ from face_perception.recognition.sface_file import SHA_256, read_sface
 from face_perception.settings import Settings
 from face_perception.warping import Frame
 
-SIDE_PX = 112
+_SIDE_PX = 112
 # Where ArcFace's training crops have the five points.
-TEMPLATE = np.array(
+_TEMPLATE = np.array(
     [[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]]
 )
 
 
-def open_session(model: bytes, threads: int) -> Any:
+def _open_session(model_path: str, threads: int) -> Any:
     try:
         import onnx
         import onnxruntime
@@ -34,7 +34,7 @@ def open_session(model: bytes, threads: int) -> Any:
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
     # The two changes that let the weights be unpacked once, and not for each face.
     options.add_session_config_entry("session.disable_quant_qdq", "1")
-    network = onnx.load_from_string(model)
+    network = onnx.load_from_string(read_sface(model_path))
     del network.graph.input[1:]
     return onnxruntime.InferenceSession(
         network.SerializeToString(), options, ["CPUExecutionProvider"]
@@ -44,15 +44,11 @@ def open_session(model: bytes, threads: int) -> Any:
 class SFace(Cosine):
     key = f"sface/{SHA_256[:16]}"
 
-    def __init__(self, model: bytes, threads: int) -> None:
-        self._session = open_session(model, threads)
+    def __init__(self, settings: Settings) -> None:
+        self._session = _open_session(settings.model, settings.threads)
         self._input = self._session.get_inputs()[0].name
 
-    @classmethod
-    def load(cls, settings: Settings) -> "SFace":
-        return cls(read_sface(settings.model), settings.threads)
-
     def describe(self, frame: Frame, points: Array) -> Array:
-        bgr = frame.color_view(Similarity.fit(points, TEMPLATE).inverse, (SIDE_PX, SIDE_PX))
+        bgr = frame.color_view(Similarity.fit(points, _TEMPLATE).inverse, (_SIDE_PX, _SIDE_PX))
         rgb_planes = bgr.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C")
         return unit_rows(self._session.run(None, {self._input: rgb_planes})[0][0])

@@ -46,9 +46,7 @@ def train_models(data: Path, output: Path, seed: int, parts: Collection[str], sf
         "scout": lambda sets, rng: vars(train_scout(sets.labelled, sets.scenes, rng)),
         "hog-bow": _hog_bow,
         "published": _published,
-        "sface": lambda sets, rng: _calibrated(
-            "sface", SFace.load(Settings(model=sface)), sets, rng
-        ),
+        "sface": lambda sets, rng: _calibrated("sface", SFace(Settings(model=sface)), sets, rng),
     }
     with tempfile.TemporaryDirectory() as folder:
         staged = Path(folder)

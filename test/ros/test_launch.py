@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness import Peer, installed, running_node
-from support import ADA, scene, write_video
+from support import ADA, readme_commands, scene, write_video
 
 SHARE = "share/face_perception"
 
@@ -104,3 +104,10 @@ def test_the_camera_and_the_node(described, gallery_path, tmp_path):
         assert peer.heard["faces"][-1].faces[0].name == "Ada"
         assert peer.get("allow_gallery_edits") is True
     assert "XMLPARSER" not in (tmp_path / "camera.log").read_text()
+
+
+@pytest.mark.parametrize("words", readme_commands("ros2"), ids=" ".join)
+def test_the_readmes_launch_lines(described, words):
+    _, package, file, *arguments = words
+    nodes = described(file, **dict(argument.split(":=") for argument in arguments))
+    assert {node["package"] for node in nodes} == {package}
