@@ -20,10 +20,10 @@ from face_perception.warping import Frame
 
 SAMPLES_A_VIDEO = 10
 _MAX_VIDEO_CANDIDATES = 100
-_LIKE_SIZE = 0.7  # a second face this wide, relative to the largest, could be the one meant
-# Shares of a box in the image. A face that is not mostly in it is a bystander at the edge, and so
-# is one that is not whole, where the photo is framed on another.
-_MOSTLY, _WHOLE = 0.85, 0.98
+# A second face could be the one meant if it is this wide beside the first, and has this share of its
+# box in the image. In a photo that is framed on one face, it takes more.
+_LIKE_SIZE, _MOSTLY = 0.7, 0.85
+_SAME_SIZE, _WHOLE = 0.9, 0.98
 
 Described = tuple[Sample, Array]
 
@@ -123,14 +123,15 @@ def choose_subject(faces: Sequence[Landmarks], shape: tuple[int, int], force: bo
         raise EnrollmentError("no face found", "no face")
     largest = max(face.box[2] for face in faces)
     rivals = [face for face in faces if face.box[2] >= _LIKE_SIZE * largest]
-    whole = [face for face in rivals if _share_inside(face, shape) >= _WHOLE]
-    framed = len(whole) == 1 and _covers_the_middle(whole[0], shape)
-    mostly = [face for face in rivals if _share_inside(face, shape) >= _MOSTLY]
-    rivals = whole if framed else mostly or rivals
+    rivals = [face for face in rivals if _share_inside(face, shape) >= _MOSTLY] or rivals
+    central = most_central(rivals, shape)
+    if _is_framed_on(central, shape):
+        whole = [face for face in rivals if _share_inside(face, shape) >= _WHOLE]
+        rivals = [face for face in whole if face.box[2] >= _SAME_SIZE * central.box[2]]
     if len(rivals) > 1 and not force:
         reason = f"{len(rivals)} faces of like size: show one person alone"
         raise EnrollmentError(reason, "two faces")
-    return most_central(rivals, shape)
+    return central
 
 
 def take_sample(frame: Frame, face: Landmarks, force: bool) -> Sample:
@@ -144,5 +145,6 @@ def _share_inside(face: Landmarks, shape: tuple[int, int]) -> float:
     return float(width * height / (face.box[2] * face.box[3]))
 
 
-def _covers_the_middle(face: Landmarks, shape: tuple[int, int]) -> bool:
-    return bool(np.abs(box_centre(face.box) - np.divide(shape[::-1], 2)).max() < face.box[2] / 4)
+def _is_framed_on(face: Landmarks, shape: tuple[int, int]) -> bool:
+    offset = np.abs(box_centre(face.box) - np.divide(shape[::-1], 2)).max()
+    return bool(offset < face.box[2] / 4 and _share_inside(face, shape) >= _WHOLE)

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import cv2
 import pytest
 
@@ -54,3 +56,14 @@ def test_a_video_keeps_to_its_first_face():
     assert counts(pipeline) == {}
     assert enrollment.commit() == SAMPLES_A_VIDEO
     assert [pipeline.identify(photo)[0].name for photo in (ADA, GRACE)] == ["Ada", None]
+
+
+@pytest.mark.parametrize(
+    ("x", "scale", "refused"), [(540, 1, True), (540, 0.78, False), (592, 1, False)]
+)
+def test_a_photo_centred_on_one_face_is_refused_only_for_its_equal(x, scale, refused):
+    pipeline, photo = Pipeline(), scene(ADA, scene(GRACE, x=x, scale=scale), y=275)
+    assert len(pipeline.identify(photo)) == 2
+    with pytest.raises(FacePerceptionError, match="2 faces") if refused else nullcontext():
+        pipeline.enroll("Ada", [photo])
+    assert pipeline.identify(ADA)[0].name == (None if refused else "Ada")

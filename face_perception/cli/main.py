@@ -1,5 +1,6 @@
 """The commands, their arguments and their exit codes."""
 
+import io
 import logging
 import signal
 import sys
@@ -165,9 +166,11 @@ def main() -> None:
     # and a command that has a recording to finish sets a handler of its own.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     silence_video_libraries()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("face_perception").setLevel(logging.INFO)
     try:
         commands(prog_name="face-perception")
-    except (FacePerceptionError, OSError) as error:
+    except (FacePerceptionError, OSError, UnicodeError) as error:
         sys.exit(f"Error: {error}")

@@ -43,7 +43,7 @@ _ROTATIONS_DEG = range(-30, 31, 2)
 _EYE_WIDTH = 0.7  # in eye distances
 _EYE_SCALES = (0.88, 1.0, 1.13)
 _WRONG_EYE = 0.12
-_CROP, _CROP_FRAMING = (60, 66), framing(eye_distance_px=27, width=60, eye_row=20)
+_CROP, _CROP_FRAMING = (60, 66), framing(eye_distance_px=22, width=60, eye_row=24)  # the whole head
 _TRAINING_PHOTOS = 4
 
 
@@ -137,6 +137,9 @@ def _recognition(
     for measure, placed in (("not rotated %", unturned), ("rotated %", poses)):
         views = zip(faces, placed, strict=True)
         crops = [Pyramid(gray).view(pose @ _CROP_FRAMING, _CROP) for (gray, _), pose in views]
-        classify, same_draws = rbf_svm(whole_hogs(crops, 3, 3, 9)), np.random.default_rng(seed)
+        classify, same_draws = (
+            rbf_svm(np.sqrt(whole_hogs(crops, 3, 3, 9))),
+            np.random.default_rng(seed),
+        )
         accuracy = people.accuracy(classify, _TRAINING_PHOTOS, False, same_draws)
         report.add("Table 5: recognition in imm", f"aligned by {method}", {measure: accuracy})
