@@ -50,7 +50,7 @@ class Enrollment:
 
     def prepare(self, bgr: Image) -> Described:
         """The slow half of `add_photo`, which any number of threads may do at once."""
-        return self._described(*self._subject_in(bgr))
+        return self._described(*self._subject_in(bgr, is_photo=True))
 
     def add(self, prepared: Described) -> None:
         self._refuse_duplicate(prepared[1])
@@ -58,7 +58,7 @@ class Enrollment:
 
     def add_video_frame(self, bgr: Image) -> None:
         """As `add_photo`, but keeps to the face that the video showed first."""
-        self.add_video_face(*self._subject_in(bgr))
+        self.add_video_face(*self._subject_in(bgr, is_photo=False))
 
     def add_video_face(self, frame: Frame, face: Landmarks) -> None:
         sample, description = self._described(frame, face)
@@ -84,9 +84,10 @@ class Enrollment:
             raise EnrollmentError(f"no usable face to enrol as {self.name!r}")
         return self._roster.gallery.add(self.name, self._chosen, self._roster.recognizer.key)
 
-    def _subject_in(self, bgr: Image) -> tuple[Frame, Landmarks]:
+    def _subject_in(self, bgr: Image, is_photo: bool) -> tuple[Frame, Landmarks]:
         frame = Frame(bgr)
-        return frame, choose_subject(self._locator.search(frame.gray), frame.shape, self.force)
+        faces = self._locator.search(frame.gray)
+        return frame, choose_subject(faces, frame.shape, self.force, is_photo)
 
     def _described(self, frame: Frame, face: Landmarks) -> Described:
         sample = take_sample(frame, face, self.force)
@@ -117,15 +118,20 @@ class Enrollment:
         return [self._video[index] for index in chosen]
 
 
-def choose_subject(faces: Sequence[Landmarks], shape: tuple[int, int], force: bool) -> Landmarks:
-    """The one meant among an image's faces. Raises if that is in doubt."""
+def choose_subject(
+    faces: Sequence[Landmarks], shape: tuple[int, int], force: bool, is_photo: bool
+) -> Landmarks:
+    """The one meant among an image's faces. Raises if that is in doubt.
+
+    Someone chose what is in the middle of a photo. In a camera's frame that may be chance.
+    """
     if not faces:
         raise EnrollmentError("no face found", "no face")
     largest = max(face.box[2] for face in faces)
     rivals = [face for face in faces if face.box[2] >= _LIKE_SIZE * largest]
     rivals = [face for face in rivals if _share_inside(face, shape) >= _MOSTLY] or rivals
     central = most_central(rivals, shape)
-    if _is_framed_on(central, shape):
+    if is_photo and _is_framed_on(central, shape):
         whole = [face for face in rivals if _share_inside(face, shape) >= _WHOLE]
         rivals = [face for face in whole if face.box[2] >= _SAME_SIZE * central.box[2]]
     if len(rivals) > 1 and not force:

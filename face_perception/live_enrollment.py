@@ -60,7 +60,8 @@ class LiveEnrollment:
         """After a track has ended, a face that resembles the looks so far may carry on."""
         in_view = self._tracker.in_view
         if not self._pinned:
-            chosen = choose_subject(list(in_view.values()), frame.shape, self._enrollment.force)
+            faces, force = list(in_view.values()), self._enrollment.force
+            chosen = choose_subject(faces, frame.shape, force, is_photo=False)
             if self.track_id not in self._tracker.track_ids:
                 return next(item for item in in_view.items() if item[1] is chosen)
         if self.track_id not in in_view:

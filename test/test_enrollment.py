@@ -59,7 +59,7 @@ def test_a_video_keeps_to_its_first_face():
 
 
 @pytest.mark.parametrize(
-    ("x", "scale", "refused"), [(540, 1, True), (540, 0.78, False), (592, 1, False)]
+    ("x", "scale", "refused"), [(540, 1, True), (540, 0.8, False), (592, 1, False)]
 )
 def test_a_photo_centred_on_one_face_is_refused_only_for_its_equal(x, scale, refused):
     pipeline, photo = Pipeline(), scene(ADA, scene(GRACE, x=x, scale=scale), y=275)
@@ -67,3 +67,5 @@ def test_a_photo_centred_on_one_face_is_refused_only_for_its_equal(x, scale, ref
     with pytest.raises(FacePerceptionError, match="2 faces") if refused else nullcontext():
         pipeline.enroll("Ada", [photo])
     assert pipeline.identify(ADA)[0].name == (None if refused else "Ada")
+    with pytest.raises(FacePerceptionError, match="2 faces"):
+        pipeline.start_enrollment("Ada").add_video_frame(photo)

@@ -79,6 +79,6 @@ def _located(path: Path, folder: Path, locator: FaceLocator) -> Photo | None:
         flaw = measure_quality(frame.gray, face.points, face.log_odds).flaw
         photo = photo._replace(points=face.points, usable=flaw is None)
     with suppress(EnrollmentError):
-        subject = choose_subject(faces, frame.shape, force=False)
+        subject = choose_subject(faces, frame.shape, force=False, is_photo=True)
         photo = photo._replace(sample=take_sample(frame, subject, force=False))
     return photo
