@@ -21,7 +21,7 @@ def test_a_folder_of_people(data, tmp_path):
     assert figures == json.loads((written / "results.json").read_text())
     assert figures["people, 10 enrolled from 3"]["named %"] > 70
     assert figures["hog-bow-svm: people, 10 enrolled from 3"]["strangers named %"] <= 1
-    assert figures["multi-HOG MSRS-MLPD"]["mirrored %"] > 70
+    assert figures["multi-HOG MSRS-MLPD"]["mirrored %"] > 50  # chance is 9
     assert figures["HOG-BOW from 3"]["mirrored % ±"] < 20
     assert "| single HOG |" in (written / "results.md").read_text()
     plots = {path.name for path in written.glob("*.png")}

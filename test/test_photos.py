@@ -49,12 +49,14 @@ def test_a_file_cut_short(tmp_path):
 
 DEEP = np.asarray(RGB.convert("L"))
 MODES = {
-    **{f"{mode}.tiff": RGB.convert(mode) for mode in ("L", "LA", "CMYK", "YCbCr", "I", "F")},
+    **{f"{mode}.tiff": RGB.convert(mode) for mode in ("L", "LA", "CMYK", "LAB", "I", "F")},
     **{f"{mode}.png": RGB.convert(mode) for mode in ("LA", "RGBA")},
     "palette.gif": RGB.quantize(256),
     "palette.png": RGB.convert("RGBA").quantize(256),
     "CMYK.jpg": RGB.convert("CMYK"),
     "rgb.bmp": RGB,
+    "YCbCr.im": RGB.convert("YCbCr"),
+    "1.png": RGB.resize((1000, 1200)).convert("1"),
     "phone.HEIC": RGB,
     "10 bits.png": PIL.Image.fromarray(DEEP.astype(np.uint16) * 4),
     "big-endian.tiff": PIL.Image.frombytes(
@@ -69,7 +71,8 @@ def test_every_mode_gives_the_clean_photos_face(pipeline, tmp_path, name):
     MODES[name].save(tmp_path / name)
     [face], [clean] = pipeline.identify(read_photo(tmp_path / name)), pipeline.identify(ADA)
     assert face.name == "Ada"
-    assert np.abs(np.subtract(face.eyes, clean.eyes)).max() < 1.5
+    scale = MODES[name].width / RGB.width
+    assert np.abs((np.add(face.eyes, 0.5)) / scale - 0.5 - clean.eyes).max() < 1.5
 
 
 def test_a_sideways_12_megapixel_heic_enrols_like_a_clean_photo(tmp_path):
