@@ -82,7 +82,9 @@ class Enrollment:
         self.end_video()
         if not self.has_samples:
             raise EnrollmentError(f"no usable face to enrol as {self.name!r}")
-        return self._roster.gallery.add(self.name, self._chosen, self._roster.recognizer.key)
+        added = self._roster.gallery.add(self.name, self._chosen, self._roster.recognizer.key)
+        self._chosen = []  # a folder of thousands would otherwise stay in memory
+        return added
 
     def _subject_in(self, bgr: Image, is_photo: bool) -> tuple[Frame, Landmarks]:
         frame = Frame(bgr)
