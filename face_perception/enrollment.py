@@ -20,8 +20,8 @@ from face_perception.warping import Frame
 
 SAMPLES_A_VIDEO = 10
 _MAX_VIDEO_CANDIDATES = 100
-# A second face could be the one meant if it is this wide beside the first, and has this share of its
-# box in the image. In a photo that is framed on one face, it takes more.
+# A second face could be the one meant if it is this wide beside the first, and has this share of
+# its box in the image. In a photo that is framed on one face, it takes more.
 _LIKE_SIZE, _MOSTLY = 0.7, 0.85
 _SAME_SIZE, _WHOLE = 0.9, 0.98
 
