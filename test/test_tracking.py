@@ -115,7 +115,7 @@ def test_a_slow_dissolve_into_a_stranger_loses_the_name(pipeline):
     [ada], [grace] = (pipeline.identify(photo) for photo in (ADA, GRACE))
     blends = [cv2.addWeighted(ada.crop, 1 - k / 40, grace.crop, k / 40, 0) for k in range(41)]
     found = names(play(pipeline, [scene(blend) for blend in blends]))
-    assert (found[0], set(found[-6:])) == ("Ada", {None})
+    assert (found[0], set(found[-12:])) == ("Ada", {None})
 
 
 def test_an_unchanged_face_is_described_now_and_then(pipeline, monkeypatch):

@@ -54,9 +54,12 @@ class NameEvidence:
         """A good frame that looks as the last one described did."""
         self._last_good_s = now_s
 
-    def is_settled(self, verdict: Verdict) -> bool:
-        """False while a name that the track has won is being withheld."""
-        return self._named_id is None or verdict.status is Status.KNOWN
+    def is_settled(self, sighting: Sighting) -> bool:
+        """False while the track has a name that its last look did not bear out alone.
+
+        Frames that are merely like such a look would be two steps away from the person.
+        """
+        return self._named_id is None or self._vouching is sighting.description
 
     def withheld(self, sighting: Sighting, rate: float) -> Verdict:
         """This frame's own verdict, with no name."""

@@ -166,7 +166,7 @@ class Tracker:
             if same
             else name.withheld(sighting, rate)
         )
-        holds = same and quality.flaw is None and name.is_settled(verdict)
+        holds = same and quality.flaw is None and name.is_settled(sighting)
         track.checked = Checked(verdict, lineup, face.evidence, self.now_s) if holds else None
         return track, verdict
 
