@@ -5,8 +5,9 @@ an index into the flat integral image, and a stump's corners are offsets from it
 unsigned so that Numba adds no test for negative ones, and the integrals wrap in 32 bits, which
 differences of four corners undo.
 
-While many windows are left, stages are taken roughly, in whole numbers that err towards passing.
-The few windows that pass all the others then take those again exactly.
+After the first, the early stages are taken roughly, in whole numbers that err towards passing, by
+each group of neighbouring windows that still has a survivor. The few windows that pass all the
+other stages then take those again exactly.
 """
 
 import numpy as np
@@ -15,11 +16,11 @@ from numpy import float32, int16, int32, int64, uint64
 
 from face_perception.arrays import Array, Image, inlined, kernel
 from face_perception.detection.cascade import WINDOW_PX, Cascade
+from face_perception.detection.lanes import LANES, add_rough_vote
 
-_EARLY_STAGES = 8
-_CHUNK_WINDOWS = 3072  # few enough to stay in the cache through every stage
+_ROUGH_STAGES = 10
+_CHUNK_WINDOWS = 6144  # few enough to stay in the cache through every stage
 _VECTOR_WINDOWS = 64  # runs are rounded up to this, or their scalar tail costs as much as the rest
-_DENSE_UNTIL_ONE_IN = 12  # with fewer survivors than this, a list of them is cheaper
 # Contrast is measured one pixel inside the window.
 _INNER_AREA = (WINDOW_PX - 2) ** 2
 _INNER_XS = np.array([1, WINDOW_PX - 1, 1, WINDOW_PX - 1], np.int32)
@@ -98,37 +99,34 @@ def _rough_votes(
     cascade: Cascade,
     start: int,
     stop: int,
+    groups: Array,
     halves: Array,
     votes: Array,
 ) -> None:
-    """Add some stumps' rough votes for a run. With 16-bit sums, all of it is in 16 bits."""
+    """Add some stumps' rough votes for the groups that start at these windows."""
+    weights, rough_stumps = cascade.weights, cascade.rough_stumps
     for stump in range(start, stop):
-        corners, weight, rough = (
-            _twelve(offsets[stump]),
-            cascade.weights[stump],
-            cascade.rough_stumps[stump],
-        )
-        if corners[11]:  # tested here, as a branch in the loop would keep it from vectorising
-            _add_rough_vote(sums, corners, weight, True, rough, halves, votes)
+        corners, weight = _twelve(offsets[stump]), weights[stump]
+        rough = to_fixed_tuple(rough_stumps[stump], 4)
+        if corners[11]:
+            for k in range(uint64(len(groups))):
+                add_rough_vote(sums, corners, weight, rough, halves, votes, groups[k])
         else:
-            _add_rough_vote(sums, corners, weight, False, rough, halves, votes)
+            for k in range(uint64(len(groups))):
+                add_rough_vote(sums, corners[:8], weight, rough, halves, votes, groups[k])
 
 
-@inlined
-def _add_rough_vote(
-    sums: Array,
-    corners: tuple[int, ...],
-    weight: int,
-    three: bool,
-    rough: Array,
-    halves: Array,
-    votes: Array,
-) -> None:
-    threshold, allowance, below, above = rough[0], rough[1], rough[2], rough[3]
-    for i in range(uint64(len(votes))):
-        limit = int16(int16(int32(threshold * halves[i]) >> 16) + allowance)
-        vote = below if _feature(sums, i, corners, weight, three) < limit else above
-        votes[i] = int16(votes[i] + vote)
+@kernel
+def _live_groups(alive: Array, groups: Array) -> int:
+    """List where each group with a survivor starts, and count them."""
+    eights, count = alive.view(np.uint64), uint64(0)
+    for group in range(uint64(len(alive) // LANES)):
+        survivors = uint64(0)
+        for k in range(uint64(LANES // 8)):
+            survivors |= eights[group * uint64(LANES // 8) + k]
+        groups[count] = group * uint64(LANES)
+        count += uint64(survivors != 0)
+    return int(int64(count))
 
 
 @inlined
@@ -236,12 +234,11 @@ def passing_windows(
     votes = np.empty_like(norms)
     halves, rough = np.zeros(len(norms), np.int16), np.zeros(len(norms), np.int16)
     alive = np.zeros(len(norms) + -len(norms) % 8, np.uint8)
-    eights = alive.view(np.uint64)
-    listed = np.empty(len(norms), np.uint32)
-    found = np.empty(rows * columns, np.uint32)
+    groups = np.empty(len(norms) // LANES + 1, np.uint32)
+    found = np.empty(rows * columns + 1, np.uint32)
     found_norms = np.empty(len(found) + 8, np.float32)
     second = min(stages, 1)  # no literal, for which Numba would compile each callee again
-    found_count, roughest, early = 0, second, min(stages, _EARLY_STAGES)
+    found_count, early = 0, min(stages, _ROUGH_STAGES)
     thresholds, min_norm = cascade.stage_thresholds, float32(min_contrast * _INNER_AREA)
 
     for top in range(0, rows, chunk_rows):
@@ -252,40 +249,30 @@ def passing_windows(
         for at in range(0, size, stride):
             row = alive[at : at + stride]
             _first_survivors(votes[at:], thresholds[0], norms[at:], min_norm, columns, row)
-        count = 0
-        for i in range(uint64(size)):
+        alive[size:run] = False
+        for i in range(uint64(run)):
             halves[i], rough[i] = int16(norms[i] * float32(0.5)), 0
-            count += alive[i]
 
-        dense = second
-        while dense < early and count * _DENSE_UNTIL_ONE_IN > size:
-            start, stop = cascade.stage_starts[dense : dense + 2]
-            wide, threshold = cascade.wide_starts[dense], cascade.rough_thresholds[dense]
-            _rough_votes(short_sums[first:], offsets, cascade, start, wide, halves, rough[:run])
-            _rough_votes(sums[first:], offsets, cascade, wide, stop, halves, rough[:run])
-            count = 0
-            for i in range(uint64(size)):
+        for stage in range(second, early):
+            live = groups[: _live_groups(alive[:run], groups)]
+            if len(live) == 0:
+                break
+            start, stop = cascade.stage_starts[stage : stage + 2]
+            wide, threshold = cascade.wide_starts[stage], cascade.rough_thresholds[stage]
+            _rough_votes(short_sums[first:], offsets, cascade, start, wide, live, halves, rough)
+            _rough_votes(sums[first:], offsets, cascade, wide, stop, live, halves, rough)
+            for i in range(uint64(run)):
                 alive[i] &= rough[i] >= threshold
-                count, rough[i] = count + alive[i], 0
-            dense += 1
+                rough[i] = 0
 
-        kept = uint64(0)
-        for group in range(uint64(run // 8)):
-            if eights[group]:  # most hold no survivor
-                for i in range(
-                    uint64(8) * group, min(uint64(8) * (group + uint64(1)), uint64(size))
-                ):
-                    listed[kept], norms[kept] = i, norms[i]
-                    kept += uint64(alive[i])
-        roughest = max(roughest, dense)
-        count = _survive(sums[first:], offsets, cascade, dense, early, listed[:count], norms, votes)
-        for k in range(count):
-            found[found_count + k], found_norms[found_count + k] = first + listed[k], norms[k]
-        found_count += count
+        for group in groups[: _live_groups(alive[:run], groups)]:
+            for i in range(group, group + LANES):
+                found[found_count], found_norms[found_count] = first + i, norms[i]
+                found_count += alive[i]
 
     # Few windows are left by now, so those of all chunks go together.
     votes = np.empty(found_count + 8, np.float32)
-    for start, stop in ((early, stages), (second, roughest)):
+    for start, stop in ((early, stages), (second, early)):
         pooled = found[:found_count]
         found_count = _survive(sums, offsets, cascade, start, stop, pooled, found_norms, votes)
 
