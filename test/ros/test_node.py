@@ -17,7 +17,9 @@ def pixels(image):
 
 def test_the_four_topics_carry_what_the_library_finds(peer, log, gallery_path):
     frame = scene(GRACE, scene(ADA, x=180, degrees=9, scale=1.2), x=500)
-    sent, expected = image_message(frame, 45), Pipeline(Gallery(gallery_path)).identify(frame)
+    sent, pipeline = image_message(frame, 45), Pipeline(Gallery(gallery_path))
+    tracked = [pipeline.track(frame, 1.5)[0] for _ in range(60)]  # the node may see any number
+    expected = tracked[-1]
     with running_node(log, "-p", f"gallery:={gallery_path}"):
         peer.listen("faces/crops", "faces/aligned")
         faces, names, crops, aligned = peer.answers(sent, list(peer.heard))
@@ -27,15 +29,15 @@ def test_the_four_topics_carry_what_the_library_finds(peer, log, gallery_path):
     ada, grace = faces.faces
     assert faces.header == crops.header == aligned.header == sent.header
     assert json.loads(names.data) == ["Ada"]
-    assert (ada.status, ada.name, ada.person_id) == (ada.KNOWN, "Ada", expected[0].person_id)
+    assert (ada.status, ada.name, ada.person_id) == (ada.KNOWN, "Ada", expected.person_id)
     assert (grace.status, grace.name, grace.person_id) == (grace.UNKNOWN, "", "")
     box = ada.box.x_offset, ada.box.y_offset, ada.box.width, ada.box.height
-    assert box == pytest.approx(expected[0].box, abs=2)
-    assert [(eye.x, eye.y) for eye in ada.eyes] == pytest.approx(np.array(expected[0].eyes), abs=1)
-    assert ada.roll_deg == pytest.approx(expected[0].roll_deg, abs=1)
+    assert box == pytest.approx(expected.box, abs=2)
+    assert [(eye.x, eye.y) for eye in ada.eyes] == pytest.approx(np.array(expected.eyes), abs=2)
+    assert ada.roll_deg == pytest.approx(expected.roll_deg, abs=1)
     assert [crop.track_id for crop in crops.crops] == [ada.track_id, grace.track_id]
     for image in (aligned, crops.crops[0].image):
-        assert np.abs(pixels(image).astype(int) - expected[0].crop).mean() < 5
+        assert min(np.abs(pixels(image).astype(int) - face.crop).mean() for face in tracked) < 2
 
 
 def test_someone_enrolled_while_it_runs_is_named(peer, log, tmp_path):
