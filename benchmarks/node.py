@@ -49,7 +49,7 @@ def through_the_node(video: Path, gallery: Path, transport: str, profile: dict) 
     source = ["--ros-args", "-p", f"source:={video}", "-p", "field_of_view_deg:=60"]
     camera = subprocess.Popen([*CAMERA, *source], env=os.environ | profile)
     try:
-        peer.wait_until(lambda: len(delays_ms) > RATE_HZ)
+        peer.wait_until(lambda: min(len(delays_ms), len(peer.heard["camera_info"])) > RATE_HZ)
         delays_ms.clear()
         peer.forget()
         start_cpu_s = cpu_seconds(node.pid)

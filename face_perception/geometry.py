@@ -110,11 +110,11 @@ def eye_distance(eyes: Array) -> float:
     return math.dist(eyes[0], eyes[1])
 
 
-def position_m(eyes: Array, focal_px: Array, centre_px: Array, apart_m: float) -> list[float]:
-    """The point between the eyes in a pinhole camera's frame, if they face it."""
-    rays = (eyes - centre_px) / focal_px
-    depth = apart_m / eye_distance(rays)
-    return [*(depth * rays.mean(axis=0)).tolist(), depth]
+def position_m(left: complex, right: complex, apart_m: float) -> tuple[float, float, float]:
+    """The point between eyes that face a pinhole camera, from where their rays are at depth 1."""
+    depth = apart_m / abs(right - left)
+    middle = depth * (left + right) / 2
+    return middle.real, middle.imag, depth
 
 
 def centred_box(centre: Array | tuple[float, float], width: float, height: float) -> Array:

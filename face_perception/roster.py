@@ -40,6 +40,11 @@ class Roster:
                 self._revision = revision
             return self._lineup
 
+    @property
+    def last_people(self) -> Sequence[Person]:
+        """As of the last `lineup`, with no look at the file."""
+        return self._lineup.people
+
     def describe(self, sample: Sample) -> Array:
         return self.recognizer.describe(Frame(sample.picture), sample.points)
 

@@ -48,8 +48,8 @@ class FacePerceptionNode(LifecycleNode):
 
     @property
     def working(self) -> bool:
-        """False if the worker has died."""
-        return self._worker is None or self._worker.alive
+        """False if one of its threads has died."""
+        return all(part.alive for part in (self._worker, self._camera) if part)
 
     def close(self) -> None:
         self.on_shutdown(None)
@@ -124,8 +124,8 @@ class FacePerceptionNode(LifecycleNode):
         self._outputs.use(settings)
         if self._pipeline:
             self._pipeline.change_settings(**values)
-        if self._camera and settings.image_transport != self._settings.image_transport:
-            self._camera.use(settings.image_transport)
+        if self._camera:
+            self._camera.transport = settings.image_transport
         self._settings = settings
 
     def _survive_wrong_transitions(self) -> None:

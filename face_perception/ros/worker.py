@@ -69,7 +69,6 @@ class Worker:
             bgr = pixels_of(image)
             decoded_s = time.monotonic()
             faces = pipeline.track(bgr, _stamp_s(image) or arrival.at_s)  # some drivers set none
-            people = pipeline.roster.lineup().people
         except FacePerceptionError as error:
             self._node.get_logger().error(
                 f"frame skipped: {error}", throttle_duration_sec=_REPEAT_ERRORS_S
@@ -77,7 +76,7 @@ class Worker:
             self.health.skip(str(error))
             return False
         tracked_s = time.monotonic()
-        context = pipeline.track_ids, people, arrival.info, pipeline.settings
+        context = pipeline.track_ids, pipeline.roster.last_people, arrival.info, pipeline.settings
         self._outputs.publish(Result(image.header, bgr, faces, *context))
         done_s = time.monotonic()
         stages_s = decoded_s - started_s, tracked_s - decoded_s, done_s - tracked_s

@@ -13,12 +13,8 @@ from face_perception.arrays import Image
 from face_perception.face import Face
 from face_perception.gallery import Person
 from face_perception.geometry import position_m
+from face_perception.ros.optional import qos_events
 from face_perception.settings import Settings
-
-try:
-    from rclpy.event_handler import PublisherEventCallbacks
-except ImportError:  # its name before Iron
-    from rclpy.qos_event import PublisherEventCallbacks
 
 _QUEUE_DEPTH = 10
 
@@ -39,12 +35,17 @@ class Result:
             return None
         # The calibration may be of a larger picture, of which the frame is a part or a reduction.
         roi = info.roi
-        scale = (
-            (roi.width or info.width or width) / width,
-            (roi.height or info.height or height) / height,
+        across = (roi.width or info.width or width) / width
+        down = (roi.height or info.height or height) / height
+        focal_x, _, centre_x, _, focal_y, centre_y, *_ = info.k.tolist()
+        left, right = (
+            complex(
+                ((x + 0.5) * across - 0.5 + roi.x_offset - centre_x) / focal_x,
+                ((y + 0.5) * down - 0.5 + roi.y_offset - centre_y) / focal_y,
+            )
+            for x, y in face.eyes
         )
-        eyes = (face.points[:2] + 0.5) * scale - 0.5 + (roi.x_offset, roi.y_offset)
-        x, y, z = position_m(eyes, info.k[[0, 4]], info.k[[2, 5]], self.settings.eye_distance_m)
+        x, y, z = position_m(left, right, self.settings.eye_distance_m)
         return Point(x=x, y=y, z=z)
 
 
@@ -71,7 +72,7 @@ class Topic:
         depth: int = _QUEUE_DEPTH,
     ) -> None:
         # With no QoS events the executor holds no part of it, so any thread may destroy it.
-        events = PublisherEventCallbacks(use_default_callbacks=False)
+        events = qos_events.PublisherEventCallbacks(use_default_callbacks=False)
         self._publisher = node.create_publisher(kind, name, depth, event_callbacks=events)
         self._node, self._convert = node, convert
 
