@@ -1,5 +1,7 @@
 """What the shells arrange for their whole process."""
 
+import atexit
+import gc
 import os
 import signal
 import threading
@@ -9,6 +11,11 @@ def silence_video_libraries() -> None:
     """Before OpenCV is imported. Their messages repeat ours, and can hold a stream's password."""
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+
+
+def exit_promptly() -> None:
+    """Skips Python's last garbage collections, which take a third of a second with Numba loaded."""
+    atexit.register(gc.freeze)
 
 
 def stop_request() -> threading.Event:

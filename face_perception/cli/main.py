@@ -20,7 +20,7 @@ from face_perception.cli.options import (
     with_settings,
 )
 from face_perception.errors import FacePerceptionError
-from face_perception.process import silence_video_libraries
+from face_perception.process import exit_promptly, silence_video_libraries
 from face_perception.settings import Settings
 
 _PATHS = click.Path(path_type=Path, readable=False)
@@ -166,6 +166,7 @@ def main() -> None:
     # and a command that has a recording to finish sets a handler of its own.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     silence_video_libraries()
+    exit_promptly()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
