@@ -7,7 +7,6 @@ a pair of faces loses score for being seen in like conditions, and each face for
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -51,12 +50,16 @@ class Cohort:
         return float(np.partition(similarities, -_COHORT_NEIGHBOURS)[-_COHORT_NEIGHBOURS:].mean())
 
 
-class _Template(NamedTuple):
-    identity: Array  # as bytes
-    identity_scale: Array
-    conditions: Array
-    conditions_scale: Array
-    typicality: Array
+# Kept as bytes, of which thousands join far quicker than arrays do.
+_TEMPLATE = np.dtype(
+    [
+        ("identity", np.int8, IDENTITY_SIZE),
+        ("identity_scale", np.float32),
+        ("conditions", np.int8, CONDITIONS_SIZE),
+        ("conditions_scale", np.float32),
+        ("typicality", np.float32),
+    ]
+)
 
 
 class HogBow:
@@ -81,18 +84,22 @@ class HogBow:
         typicality = self.cohort.typicality(identity)
         return np.concatenate([identity, conditions, [typicality]], dtype=np.float32)
 
-    def template(self, descriptions: Array) -> _Template:
+    def template(self, descriptions: Array) -> bytes:
         mean = descriptions.mean(axis=0, keepdims=True)
         identity, conditions = unit_rows(mean[:, IDENTITY]), unit_rows(mean[:, _CONDITIONS])
-        return _Template(*as_bytes(identity), *as_bytes(conditions), mean[:, _TYPICALITY].copy())
+        fields = *as_bytes(identity), *as_bytes(conditions), mean[:, _TYPICALITY]
+        return np.array(tuple(field[0] for field in fields), _TEMPLATE).tobytes()
 
-    def matcher(self, templates: Sequence[_Template]) -> Matcher:
-        people = _Template(*map(np.concatenate, zip(*templates, strict=True)))
+    def matcher(self, templates: Sequence[bytes]) -> Matcher:
+        people = np.frombuffer(b"".join(templates), _TEMPLATE)
+        identities, identity_scales, conditions, conditions_scales, typicalities = (
+            people[field].copy() for field in _TEMPLATE.names or ()
+        )
 
         def match(face: Array) -> Match:
-            cosines = multiply_bytes(people.identity, people.identity_scale, face[IDENTITY])
-            alike = multiply_bytes(people.conditions, people.conditions_scale, face[_CONDITIONS])
-            typical, positive = people.typicality + face[_TYPICALITY], np.maximum(alike, 0)
+            cosines = multiply_bytes(identities, identity_scales, face[IDENTITY])
+            alike = multiply_bytes(conditions, conditions_scales, face[_CONDITIONS])
+            typical, positive = typicalities + face[_TYPICALITY], np.maximum(alike, 0)
             scores = cosines - self.conditions_weight * positive * np.sqrt(positive)
             scores -= self.typicality_weight * typical
             room = cosines + _ROOM_CONDITIONS * alike - _ROOM_TYPICALITY * typical
