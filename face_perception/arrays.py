@@ -1,4 +1,4 @@
-"""Array types, and the decorator that compiles the hot loops."""
+"""Array types, and the decorators that compile the hot loops."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -14,6 +14,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Reordering sums lets loops vectorise; NaN and infinity keep their meaning.
 _OPTIONS = {
     "nogil": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
 }
@@ -25,6 +26,11 @@ def kernel(function: _Function) -> _Function:
         return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # neither the install nor the home folder is writable
         return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+def subkernel(function: _Function) -> _Function:
+    """For kernels alone to call. With no way in from Python, it compiles sooner."""
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:

@@ -14,7 +14,7 @@ import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 from numpy import float32, int16, int32, int64, uint64
 
-from face_perception.arrays import Array, Image, inlined, kernel
+from face_perception.arrays import Array, Image, inlined, kernel, subkernel
 from face_perception.detection.cascade import WINDOW_PX, Cascade
 from face_perception.detection.lanes import LANES, add_rough_vote
 
@@ -27,13 +27,13 @@ _INNER_XS = np.array([1, WINDOW_PX - 1, 1, WINDOW_PX - 1], np.int32)
 _INNER_YS = np.sort(_INNER_XS)
 
 
-@kernel
+@subkernel
 def _offset(x: int, y: int, shift: int, stride: int, plane: int) -> uint64:
     """With a step of 2 (shift 1), even and odd rows and columns lie in four planes."""
     return uint64((2 * (y & shift) + (x & shift)) * plane + (y >> shift) * stride + (x >> shift))
 
 
-@kernel
+@subkernel
 def _offsets(xs: Array, ys: Array, shift: int, stride: int, plane: int) -> Array:
     offsets = np.empty(len(xs), np.uint32)
     for i in range(uint64(len(xs))):
@@ -41,7 +41,7 @@ def _offsets(xs: Array, ys: Array, shift: int, stride: int, plane: int) -> Array
     return offsets
 
 
-@kernel
+@subkernel
 def _integrals(gray: Image, shift: int, stride: int, plane: int) -> tuple[Array, Array]:
     height, width = gray.shape
     sums = np.zeros((plane << (2 * shift)) + _VECTOR_WINDOWS, np.int32)
@@ -63,7 +63,7 @@ def _integrals(gray: Image, shift: int, stride: int, plane: int) -> tuple[Array,
     return sums, squares
 
 
-@kernel
+@subkernel
 def _box_sum(table: Array, window: int | uint64, a: int, b: int, c: int, d: int) -> int32:
     return int32(table[window + a] - table[window + b] - table[window + c] + table[window + d])
 
@@ -79,7 +79,7 @@ def _feature(
     return sums.dtype.type(weight * part - _box_sum(sums, window, a0, a1, a2, a3))
 
 
-@kernel
+@subkernel
 def _first_votes(sums: Array, offsets: Array, cascade: Cascade, norms: Array, votes: Array) -> None:
     """The first stage's votes for a run of neighbouring windows."""
     for i in range(uint64(len(votes))):
@@ -92,7 +92,7 @@ def _first_votes(sums: Array, offsets: Array, cascade: Cascade, norms: Array, vo
             votes[i] += below if value < threshold * norms[i] else above
 
 
-@kernel
+@subkernel
 def _rough_votes(
     sums: Array,
     offsets: Array,
@@ -116,7 +116,7 @@ def _rough_votes(
                 add_rough_vote(sums, corners[:8], weight, rough, halves, votes, groups[k])
 
 
-@kernel
+@subkernel
 def _live_groups(alive: Array, groups: Array) -> int:
     """List where each group with a survivor starts, and count them."""
     eights, count = alive.view(np.uint64), uint64(0)
@@ -135,7 +135,7 @@ def _twelve(row: Array) -> tuple[int, ...]:
     return to_fixed_tuple(row, 12)
 
 
-@kernel
+@subkernel
 def _listed_votes(
     sums: Array,
     offsets: Array,
@@ -163,7 +163,7 @@ def _listed_votes(
             votes[i] += below if float32(values[i]) < threshold * norms[i] else above
 
 
-@kernel
+@subkernel
 def _contrast_norms(sums: Array, squares: Array, inner: Array, first: int, norms: Array) -> None:
     """Each window's standard deviation times its area, which scales the stumps' thresholds."""
     a, b, c, d = inner
@@ -173,7 +173,7 @@ def _contrast_norms(sums: Array, squares: Array, inner: Array, first: int, norms
         norms[i] = np.sqrt(float32(max(_INNER_AREA * square - total * total, 0.0)))
 
 
-@kernel
+@subkernel
 def _first_survivors(
     votes: Array, threshold: float, norms: Array, min_norm: float32, columns: int, alive: Array
 ) -> None:
@@ -187,7 +187,7 @@ def _first_survivors(
     alive[columns:] = False
 
 
-@kernel
+@subkernel
 def _survive(
     sums: Array,
     offsets: Array,

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from numpy import int16, uint64
 
-from face_perception.arrays import Array, Image, kernel
+from face_perception.arrays import Array, Image, kernel, subkernel
 from face_perception.geometry import Similarity, turn
 
 RADIUS_PX = 10
@@ -74,7 +74,7 @@ def split_planes(gray: Image, planes: Array) -> None:
             even[x], odd[x] = padded[uint64(2) * x], padded[uint64(2) * x + uint64(1)]
 
 
-@kernel
+@subkernel
 def _plane_offsets(disc: Array, rows: int, columns: int) -> Array:
     offsets = np.empty(len(disc), np.uint64)
     for point in range(len(disc)):

@@ -7,7 +7,7 @@ The general loops are inlined into their callers, so that for the default pipeli
 import numpy as np
 from numpy import float32, uint64
 
-from face_perception.arrays import Array, Image, inlined, kernel
+from face_perception.arrays import Array, Image, inlined, kernel, subkernel
 
 BINS = 8  # signed: they cover the full circle
 CELLS = 4  # along each side of a patch
@@ -59,7 +59,7 @@ def _integral(gray: Image, bins: int, shared: bool) -> Array:
     return table
 
 
-@kernel
+@subkernel
 def _eighths_of_a_turn(dx: float32, dy: float32) -> float32:
     """The direction from 0 to 8. A polynomial within 0.25 degrees, as atan2 does not vectorise."""
     ratio = min(abs(dx), abs(dy)) / max(abs(dx), abs(dy), float32(1e-6))
