@@ -71,12 +71,12 @@ def _box_sum(table: Array, window: int | uint64, a: int, b: int, c: int, d: int)
 @inlined
 def _feature(
     sums: Array, window: int | uint64, corners: tuple[int, ...], weight: int, three: bool
-) -> int:
+) -> int32:
     a0, a1, a2, a3, b0, b1, b2, b3, c0, c1, c2, c3 = corners
     part = _box_sum(sums, window, b0, b1, b2, b3)
     if three:
         part += _box_sum(sums, window, c0, c1, c2, c3)
-    return sums.dtype.type(weight * part - _box_sum(sums, window, a0, a1, a2, a3))
+    return int32(weight * part - _box_sum(sums, window, a0, a1, a2, a3))
 
 
 @subkernel
@@ -233,7 +233,7 @@ def passing_windows(
     norms = np.empty(chunk_rows * stride + _VECTOR_WINDOWS, np.float32)
     votes = np.empty_like(norms)
     halves, rough = np.zeros(len(norms), np.int16), np.zeros(len(norms), np.int16)
-    alive = np.zeros(len(norms) + -len(norms) % 8, np.uint8)
+    alive = np.zeros(len(norms), np.uint8)
     groups = np.empty(len(norms) // LANES + 1, np.uint32)
     found = np.empty(rows * columns + 1, np.uint32)
     found_norms = np.empty(len(found) + 8, np.float32)
