@@ -33,7 +33,9 @@ def test_the_four_topics_carry_what_the_library_finds(peer, log, gallery_path):
     assert (grace.status, grace.name, grace.person_id) == (grace.UNKNOWN, "", "")
     box = ada.box.x_offset, ada.box.y_offset, ada.box.width, ada.box.height
     assert box == pytest.approx(expected.box, abs=2)
-    assert [(eye.x, eye.y) for eye in ada.eyes] == pytest.approx(np.array(expected.eyes), abs=2)
+    eyes = np.array([(eye.x, eye.y) for eye in ada.eyes])
+    assert eyes == pytest.approx(np.array(expected.eyes), abs=2)
+    assert min(np.abs(eyes - face.eyes).max() for face in tracked) <= 1
     assert ada.roll_deg == pytest.approx(expected.roll_deg, abs=1)
     assert [crop.track_id for crop in crops.crops] == [ada.track_id, grace.track_id]
     for image in (aligned, crops.crops[0].image):
