@@ -21,6 +21,7 @@ setup(
     ],
     python_requires=">=3.10",
     install_requires=[
+        "av>=10",
         "click>=8.0",
         "matplotlib>=3.5",
         "numba>=0.55",
@@ -38,8 +39,10 @@ setup(
         "tqdm>=4.57",
     ],
     extras_require={
+        "fleet": ["psycopg[binary]>=3.1"],
         "sface": ["huggingface_hub>=0.23", "onnx>=1.16", "onnxruntime>=1.20"],
-        "test": ["hypothesis", "pytest", "python-xlib"],
+        "test": ["hypothesis", "pytest", "pytest-xdist", "python-xlib"],
+        "train": ["onnx>=1.16", "onnxruntime>=1.20", "torch>=2.2"],
     },
     entry_points={
         "console_scripts": [

@@ -7,13 +7,13 @@ from pathlib import Path
 import cv2
 from tables import print_table
 
-from face_perception.arrays import Array, Image
-from face_perception.datasets import photos_in, read_gray
 from face_perception.detection.cascade import cascade_path
 from face_perception.detection.search import CascadeSearch
-from face_perception.geometry import Box, clip_box
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import Box, clip_box
 from face_perception.media.sources import VideoFile
 from face_perception.threads import use_one_core
+from face_perception.training.datasets import photos_in, read_gray
 
 SCALE_STEP, MIN_NEIGHBORS = 1.1, 3
 REPEATS = 3

@@ -36,8 +36,9 @@ def peer(name: str, people: list, models: Path) -> tuple[str, Callable]:
 
 
 def ours(name: str, people: list, models: Path) -> tuple[str, Callable]:
-    from face_perception import Pipeline, Settings, locator
+    from face_perception import Pipeline, Settings
     from face_perception.alignment.aligner import Aligner
+    from face_perception.detection import detector
     from face_perception.detection.scout import Scout
 
     call, _, recognizer = name.partition(":")
@@ -46,12 +47,12 @@ def ours(name: str, people: list, models: Path) -> tuple[str, Callable]:
     for number, own in enumerate(people):
         pipeline.enroll(str(number), own)
     for stage, owner, attribute in (
-        ("scout", locator, "Levels"),
+        ("scout", detector, "Levels"),
         ("scout", Scout, "hints"),
-        ("cascade", locator, "confirm"),
+        ("cascade", detector, "confirm"),
         ("align", Aligner, "align"),
         ("follow", Aligner, "follow"),
-        ("recognise", pipeline.roster.recognizer, "describe"),
+        ("recognise", pipeline.index.recognizer, "embed"),
     ):
         setattr(owner, attribute, clocked(stage, getattr(owner, attribute)))
     title = f"`{call}`{recognizer and f' with `{recognizer}`'}"

@@ -11,9 +11,9 @@ from tables import print_table
 
 from face_perception import Gallery, Pipeline
 from face_perception.gallery import Sample
-from face_perception.geometry import MEAN_FACE
+from face_perception.imaging.geometry import MEAN_FACE
+from face_perception.imaging.warping import Frame
 from face_perception.threads import use_one_core
-from face_perception.warping import Frame
 
 PEOPLE = 10_000
 
@@ -31,8 +31,8 @@ def measure(scenes: Path) -> None:
     use_one_core()
     people = [[cv2.imread(str(p)) for p in d.iterdir()] for d in scenes.glob("people/*")]
     path, rng, first = scenes / "large.db", np.random.default_rng(0), Pipeline()
-    recognizer, photo = first.roster.recognizer, people[0][0]
-    description = recognizer.describe(Frame(photo), first.identify(photo)[0].points)
+    recognizer, photo = first.index.recognizer, people[0][0]
+    description = recognizer.embed(Frame(photo), first.identify(photo)[0].points)
     tiny = [Sample(np.full((8, 8, 3), shade, np.uint8), MEAN_FACE) for shade in range(3)]
     with Gallery(path) as gallery:
         for person in range(PEOPLE):
@@ -40,11 +40,11 @@ def measure(scenes: Path) -> None:
             gallery.add(f"made up {person}", [(sample, vector) for sample in tiny], recognizer.key)
 
     pipeline = Pipeline(Gallery(path))
-    match = pipeline.roster.lineup().match
+    match = pipeline.index.snapshot().match
 
     def enroll(number: int) -> None:
         pipeline.enroll(str(number), people[number])
-        pipeline.roster.lineup()
+        pipeline.index.snapshot()
 
     rows = [
         ("`Pipeline(Gallery(path))`", milliseconds(lambda _: Pipeline(Gallery(path)), 3)),

@@ -9,12 +9,12 @@ from pathlib import Path
 import cv2
 
 from face_perception import Pipeline
-from face_perception.arrays import Image
-from face_perception.datasets import photos_in
-from face_perception.geometry import box_view
+from face_perception.imaging.arrays import Image
+from face_perception.imaging.geometry import box_view
+from face_perception.imaging.warping import Frame
 from face_perception.media.photos import read_photo
 from face_perception.media.sources import VideoFile
-from face_perception.warping import Frame
+from face_perception.training.datasets import photos_in
 
 PHOTO, VIDEO, EMPTY = "`imm` photos", "webcam video", "empty room"
 SIZES = {"480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080)}

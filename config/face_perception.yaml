@@ -2,12 +2,16 @@
 /**:
   ros__parameters:
     gallery: ""
+    gallery_server: ""
     recognizer: hog-bow
     models_dir: ""
     max_stranger_rate: 0.01
     min_face_px: 48
     crop_size_px: 128
     search_interval_s: 0.2
+    visitor_memory_s: 0.0
+    presence_hold_s: 30.0
+    crop_margin: 0.0
     rotate: 0
     threads: 1
     model: ""
@@ -18,4 +22,5 @@
     image_transport: raw
     publish_vision_msgs: false
     publish_ros4hri: false
+    publish_tf: false
     eye_distance_m: 0.063

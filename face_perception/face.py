@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from face_perception.arrays import Array, Image
-from face_perception.geometry import Box
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import Box
 
 Point = tuple[float, float]
+_NOT_IN_JSON = ("crop", "nose", "mouth")
 
 
 class Status(str, Enum):
@@ -31,15 +32,22 @@ class Face:
     eye_pair: Box
     eyes: tuple[Point, Point]  # left to right, as seen in the upright face
     roll_deg: float  # clockwise on screen is positive
+    yaw_deg: float  # of the upright face: positive with the nose towards the image's right
+    pitch_deg: float  # positive upwards
+    facing_camera: bool  # the head points at the camera, wherever in the frame it is
+    covering: str | None  # "mask" or "sunglasses"
     status: Status
     reason: str | None  # why it is unusable
     person_id: str | None  # None unless known
     name: str | None  # None unless known
+    external_id: str | None  # the known person's outside id, such as a patient number
     nearest: str | None  # the best match whatever the status: for measuring, never for acting
     confidence: float  # the probability that this is `nearest`
+    live: bool | None  # in video: True after a sign of life, False for a picture, else None
+    visitor_id: str | None  # of a stranger who is remembered
     crop: Image = field(repr=False, compare=False)  # aligned, BGR
-    nose: Point = field(default=(0.0, 0.0), repr=False)
-    mouth: tuple[Point, Point] = field(default=((0.0, 0.0), (0.0, 0.0)), repr=False)  # its corners
+    nose: Point
+    mouth: tuple[Point, Point]  # its corners
 
     @property
     def label(self) -> str:
@@ -53,4 +61,8 @@ class Face:
 
     def as_json(self) -> dict[str, Any]:
         """Without the crop, the nose and the mouth."""
-        return {item.name: getattr(self, item.name) for item in fields(self) if item.repr}
+        return {
+            item.name: getattr(self, item.name)
+            for item in fields(self)
+            if item.name not in _NOT_IN_JSON
+        }

@@ -6,21 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from face_perception.alignment.aligner import Landmarks
-from face_perception.arrays import Image
-from face_perception.enrollment import Enrollment
+from face_perception.detection.detector import FaceDetector
+from face_perception.enrollment.collection import Enrollment
+from face_perception.enrollment.live import LiveEnrollment
 from face_perception.errors import EnrollmentError, ImageError
 from face_perception.face import Face
 from face_perception.gallery import Gallery
-from face_perception.live_enrollment import LiveEnrollment
-from face_perception.locator import FaceLocator
+from face_perception.identification.index import GalleryIndex, Snapshot
+from face_perception.identification.naming import identify, make_face, one_face_a_name
+from face_perception.identification.observation import Observation
+from face_perception.imaging.arrays import Image
+from face_perception.imaging.warping import Frame
 from face_perception.recognition.catalog import load_recognizer
-from face_perception.recognition.quality import measure_quality
-from face_perception.roster import Lineup, Roster
 from face_perception.settings import Settings
-from face_perception.sighting import Sighting, make_face, one_face_a_name
 from face_perception.tracking.tracker import Tracker
-from face_perception.warping import Frame
 
 
 class Enrolled(NamedTuple):
@@ -37,15 +36,14 @@ class Pipeline:
     def __init__(self, gallery: Gallery | None = None, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.gallery = gallery or Gallery(self.settings.gallery or None)
-        self.locator = FaceLocator.load(self.settings.models_path, self.settings)
-        self.roster = Roster(self.gallery, *load_recognizer(self.settings))
-        self._tracker = Tracker(self.locator, self.roster)
+        self.detector = FaceDetector.load(self.settings.models_path, self.settings)
+        self.index = GalleryIndex(self.gallery, self.detector, load_recognizer(self.settings))
+        self._tracker = Tracker(self.detector, self.index)
 
     def identify(self, bgr: Image) -> list[Face]:
         """The faces in one photo, largest first."""
-        frame, lineup = Frame(bgr), self.roster.lineup()
-        found = self.locator.search(frame.gray)
-        return one_face_a_name([self._identified(frame, face, lineup) for face in found])
+        snapshot = self.index.snapshot()
+        return one_face_a_name([self._identified(face, snapshot) for face in self.observe(bgr)])
 
     def track(self, bgr: Image, stamp_s: float) -> list[Face]:
         """The faces in the next frame of a video, largest first."""
@@ -84,7 +82,7 @@ class Pipeline:
 
     def start_enrollment(self, name: str, force: bool = False) -> Enrollment:
         """For photos and video frames that come one at a time."""
-        return Enrollment(name, self.locator, self.roster, self.settings.max_stranger_rate, force)
+        return Enrollment(name, self.detector, self.index, self.settings.max_stranger_rate, force)
 
     def start_live_enrollment(
         self, name: str, track_id: int | None = None, force: bool = False
@@ -94,18 +92,19 @@ class Pipeline:
 
     def change_settings(self, **values: Any) -> None:
         """From the next image on. A refused change leaves every setting as it was."""
-        self.settings = self.locator.settings = self.settings.changed_live(values)
+        self.settings = self.detector.settings = self.settings.changed_live(values)
 
     def warm_up(self) -> None:
         """Compile or load the kernels now, so that the first real frame does not wait for them."""
         frame = Frame(np.zeros((64, 64), np.uint8))
-        self._identified(frame, self.locator.rehearse(frame.gray), self.roster.lineup())
+        blank = Observation(frame, self.detector.rehearse(frame.gray), self.index.recognizer)
+        self._identified(blank, self.index.snapshot())
 
-    def _identified(self, frame: Frame, face: Landmarks, lineup: Lineup) -> Face:
-        description = self.roster.recognizer.describe(frame, face.points)
-        quality = measure_quality(frame.gray, face.points, face.log_odds)
-        seen = Sighting(description, lineup.match(description), quality)
-        verdict = seen.verdict(self.roster.calibration, self.settings.max_stranger_rate)
-        return make_face(
-            frame, face.points, verdict, quality.flaw, lineup.people, self.settings.crop_size_px
-        )
+    def observe(self, bgr: Image) -> list[Observation]:
+        """The faces in one photo, largest first, before they are named."""
+        frame, recognizer = Frame(bgr), self.index.recognizer
+        return [Observation(frame, face, recognizer) for face in self.detector.search(frame.gray)]
+
+    def _identified(self, observation: Observation, snapshot: Snapshot) -> Face:
+        verdict = identify(observation, snapshot, self.settings.max_stranger_rate)
+        return make_face(observation, verdict, snapshot.people, self.settings.crop_size_px)

@@ -30,6 +30,9 @@ class Settings:
     gallery: str = _setting(
         "", "The gallery file. Empty means the one in the user's data folder.", "gallery"
     )
+    gallery_server: str = _setting(
+        "", "A PostgreSQL URL. The gallery file is then a mirror of that server.", "gallery"
+    )
     recognizer: str = _setting("hog-bow", "The recognition method.", "method", choices=RECOGNIZERS)
     models_dir: str = _setting(
         "", "A folder made by 'train'. Empty means the shipped models.", "method"
@@ -50,6 +53,23 @@ class Settings:
     search_interval_s: float = _setting(
         0.2, "In video, the time between searches for new faces.", "video", True, range=(0.0, 10.0)
     )
+    visitor_memory_s: float = _setting(
+        0.0,
+        "How long a stranger keeps a visitor id after leaving. 0 remembers nobody.",
+        "video",
+        live=True,
+        range=(0.0, 86400.0),
+    )
+    presence_hold_s: float = _setting(
+        30.0, "How long someone out of view stays present.", "video", True, range=(0.0, 3600.0)
+    )
+    crop_margin: float = _setting(
+        0.0,
+        "What the aligned crop shows beyond the face, on each side, as a share of its width.",
+        "crops",
+        live=True,
+        range=(0.0, 1.0),
+    )
     rotate: int = _setting(
         0,
         "The clockwise turn, in degrees, that makes the camera's picture upright.",
@@ -69,6 +89,7 @@ class Settings:
     )
     publish_vision_msgs: bool = _setting(False, "Publish faces/detections.", "node", live=True)
     publish_ros4hri: bool = _setting(False, "Publish REP-155's /humans topics.", "node", live=True)
+    publish_tf: bool = _setting(False, "Publish each face's frames on /tf.", "node", live=True)
     eye_distance_m: float = _setting(
         0.063, "Between a person's pupils, for the 3D position.", "node", True, range=(0.03, 0.1)
     )

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 import pytest
 
-from face_perception.geometry import Similarity, turn
+from face_perception.imaging.geometry import Similarity, rotation
 from face_perception.media import portraits
 
 ROOT = Path(__file__).parents[1]
@@ -31,7 +31,7 @@ def unavailable(reason):
 
 
 def placement(photo, x=320, y=240, degrees=0.0, scale=1.0):
-    factor = turn(degrees, scale)
+    factor = rotation(degrees, scale)
     middle = complex(photo.shape[1], photo.shape[0]) / 2
     return Similarity(factor, complex(x, y) - factor * middle)
 

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 import skimage.data
 
-from face_perception import FacePerceptionError, Pipeline, Settings, locator
+from face_perception import FacePerceptionError, Pipeline, Settings
 from face_perception.alignment.eye_pair import find_eye_pair
 from face_perception.alignment.eyes import find_eyes
-from face_perception.geometry import overlap
-from face_perception.warping import Frame
+from face_perception.detection import detector
+from face_perception.imaging.geometry import overlap
+from face_perception.imaging.warping import Frame
 from support import ADA, GRACE, pair, placement, scene
 
 
@@ -44,7 +45,7 @@ def test_a_known_turn_is_recovered_and_undone(pipeline, photo, degrees, scale):
 
 
 def test_the_two_window_detectors_work_without_the_refinement(pipeline):
-    [face], frame, aligner = pipeline.identify(ADA), Frame(ADA).gray, pipeline.locator.aligner
+    [face], frame, aligner = pipeline.identify(ADA), Frame(ADA).gray, pipeline.detector.aligner
     pair_box, score = find_eye_pair(aligner.eye_pair, frame, np.add(face.box, (6, -5, 0, 0)))
     assert score > 0
     assert overlap(pair_box, np.array(face.eye_pair)) > 0.8
@@ -144,7 +145,7 @@ def test_a_camera_that_is_mounted_turned(pipeline, rotate):
 def test_a_crowd_and_the_limit_on_faces(pipeline, monkeypatch):
     crowd = np.tile(cv2.resize(GRACE[30:230, 30:230], (120, 120)), (6, 9, 1))
     assert len(pipeline.identify(crowd)) == 54
-    monkeypatch.setattr(locator, "MAX_FACES", 53)
+    monkeypatch.setattr(detector, "MAX_FACES", 53)
     with pytest.raises(FacePerceptionError, match="the limit is 53"):
         pipeline.identify(crowd)
 

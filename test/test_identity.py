@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from face_perception import Pipeline
-from face_perception.datasets import photos_in
-from face_perception.geometry import face_pose
+from face_perception.imaging.geometry import face_transform
 from face_perception.media.photos import read_photo
 from face_perception.media.sources import VideoFile
+from face_perception.training.datasets import photos_in
 
 FPS, CLIP_FRAMES = 25, 60
 TAKES = {  # to enrol from, and to show
@@ -52,7 +52,7 @@ def room(data):
 
 def covered(outline, color):
     def cover(bgr, points):
-        corners = np.rint(face_pose(points)(np.array(outline, float))).astype(np.int32)
+        corners = np.rint(face_transform(points)(np.array(outline, float))).astype(np.int32)
         return cv2.fillPoly(bgr.copy(), [corners], color)
 
     return cover

@@ -1,35 +1,30 @@
 """Runs the three alignment steps on a face box, and says how face-like the result is."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from face_perception.alignment.eye_pair import find_eye_pair
 from face_perception.alignment.eyes import find_eyes
+from face_perception.alignment.landmarks import Landmarks
 from face_perception.alignment.refinement import Refiner
 from face_perception.alignment.verifier import Verifier, face_evidence
 from face_perception.alignment.window_classifier import WindowClassifier
-from face_perception.arrays import Array
-from face_perception.geometry import MEAN_FACE, Similarity, box_pose, eye_pose, face_box, face_pose
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import (
+    MEAN_FACE,
+    Similarity,
+    box_transform,
+    eye_transform,
+    face_transform,
+)
+from face_perception.imaging.warping import Pyramid, Rotated
 from face_perception.models import load_model
-from face_perception.warping import Pyramid, Turned
 
 _MIN_EYE_PAIR_SCORE = -0.8
 FAINT_LOG_ODDS = 3.5
 _SURE_LOG_ODDS = 5.0
 _QUICK_ROUNDS, _SMALL_MOTION = (1, 3, 5), 0.1  # enough for a move of so many eye distances
 _AGREEMENT = 0.08  # in eye distances: two estimates this close are averaged
-
-
-@dataclass(frozen=True, eq=False)
-class Landmarks:
-    points: Array
-    log_odds: float  # that these are the five points of a face
-    evidence: Array  # what the verifier saw
-
-    @cached_property
-    def box(self) -> Array:
-        return face_box(self.points)
 
 
 @dataclass(frozen=True)
@@ -48,26 +43,26 @@ class Aligner:
             load_model(Verifier, folder, "verifier"),
         )
 
-    def align(self, frame: Pyramid, level: Turned, box: Array) -> Landmarks | None:
+    def align(self, frame: Pyramid, level: Rotated, box: Array) -> Landmarks | None:
         """From a face's box in the levelled frame. None where that holds no eye-pair."""
         pair_box, pair_score = find_eye_pair(self.eye_pair, level, box)
         if pair_score < _MIN_EYE_PAIR_SCORE:
             return None
         eyes = find_eyes(self.eye, level, pair_box)
-        first = self._settle(frame, level.to_frame @ eye_pose(eyes))
+        first = self._settle(frame, level.to_frame @ eye_transform(eyes))
         if first.log_odds >= _SURE_LOG_ODDS:
             return first
         # Glasses and fringes can mislead the window detectors where they leave the cascade right.
-        second = self._settle(frame, level.to_frame @ box_pose(box))
+        second = self._settle(frame, level.to_frame @ box_transform(box))
         best = first if first.log_odds >= second.log_odds else second
-        if abs(first.points - second.points).max() < _AGREEMENT * face_pose(best.points).scale:
+        if abs(first.points - second.points).max() < _AGREEMENT * face_transform(best.points).scale:
             return replace(best, points=(first.points + second.points) / 2)
         return best
 
     def follow(self, frame: Pyramid, last_points: Array) -> Landmarks:
         """A face's points, from where they were in the frame before."""
         pose, points = (
-            face_pose(last_points),
+            face_transform(last_points),
             self.refiner.refine(frame, last_points, _QUICK_ROUNDS),
         )
         if abs(points - last_points).max() < _SMALL_MOTION * pose.scale:

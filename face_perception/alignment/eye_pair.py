@@ -3,10 +3,10 @@
 import numpy as np
 
 from face_perception.alignment.window_classifier import WindowClassifier
-from face_perception.arrays import Array
-from face_perception.features.windows import sliding_windows
-from face_perception.geometry import EYE_PAIR_WIDTH, box_centre, centred_box, eye_pose
-from face_perception.warping import Viewable, framing
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import EYE_PAIR_WIDTH, box_centre, centred_box, eye_transform
+from face_perception.imaging.warping import Viewable, framing
+from face_perception.imaging.windows import sliding_windows
 
 WINDOW = (24, 9)
 _WIDTHS = (0.47, 0.53, 0.6, 0.68, 0.77)  # of the pair, as shares of the face box
@@ -48,5 +48,5 @@ def find_eye_pair(
 def levelled_score(classifier: WindowClassifier, frame: Viewable, eyes: Array) -> float:
     """The score of the one window that lies level across two eyes."""
     to_mean_face = framing(WINDOW[0] / EYE_PAIR_WIDTH, WINDOW[0], (WINDOW[1] - 1) / 2)
-    view = frame.view(eye_pose(eyes) @ to_mean_face, WINDOW)
+    view = frame.view(eye_transform(eyes) @ to_mean_face, WINDOW)
     return float(classifier.scores(sliding_windows(view[None], *WINDOW, 1)).item())

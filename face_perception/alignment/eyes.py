@@ -3,10 +3,10 @@
 import numpy as np
 
 from face_perception.alignment.window_classifier import WindowClassifier
-from face_perception.arrays import Array
-from face_perception.features.windows import sliding_windows
-from face_perception.geometry import EYE_PAIR_WIDTH, box_centre
-from face_perception.warping import Viewable
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import EYE_PAIR_WIDTH, box_centre
+from face_perception.imaging.warping import Viewable
+from face_perception.imaging.windows import sliding_windows
 
 WINDOW = (18, 13)
 _EYE_DISTANCE_PX = 24

@@ -13,15 +13,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from face_perception.arrays import Array, Image, kernel
-from face_perception.features.hog import (
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import MEAN_FACE, Similarity, face_transform, moved
+from face_perception.imaging.hog import (
     CELLS,
     DESCRIPTOR_SIZE,
     gradient_integral,
     patch_descriptors,
 )
-from face_perception.geometry import MEAN_FACE, Similarity, face_pose, moved
-from face_perception.warping import Pyramid, framing
+from face_perception.imaging.warping import Pyramid, framing
+from face_perception.runtime.kernels import kernel
 
 
 class Round(NamedTuple):
@@ -50,7 +51,7 @@ class Look(NamedTuple):
 
 def look_at(frame: Pyramid, points: Array, step: Round) -> Look:
     side, to_mean_face = _framing(step)
-    to_image = face_pose(points) @ to_mean_face
+    to_image = face_transform(points) @ to_mean_face
     view = frame.view(to_image, (side, side))
     seen = _describe_points(view, to_image.inverse(points), step.cell_sizes_px, *to_mean_face)
     return Look(*seen, to_image)

@@ -7,10 +7,10 @@ import numpy as np
 from face_perception.alignment.eye_pair import levelled_score
 from face_perception.alignment.refinement import Round, look_at
 from face_perception.alignment.window_classifier import WindowClassifier
-from face_perception.arrays import Array
-from face_perception.features.hog import DESCRIPTOR_SIZE
-from face_perception.geometry import MEAN_FACE
-from face_perception.warping import Pyramid
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import MEAN_FACE
+from face_perception.imaging.hog import DESCRIPTOR_SIZE
+from face_perception.imaging.warping import Pyramid
 
 _LOOK = Round(22, (3, 6))
 _PATCHES = len(MEAN_FACE) * len(_LOOK.cell_sizes_px)
@@ -23,12 +23,6 @@ def face_evidence(eye_pair: WindowClassifier, frame: Pyramid, points: Array) -> 
     """The HOG around each point, and the eye-pair score of the levelled face."""
     features = look_at(frame, points, _LOOK).features
     return np.append(features, np.float32(levelled_score(eye_pair, frame, points)))
-
-
-def look_alike(evidence: Array, other: Array) -> bool:
-    """Whether two looks are so close that they must be of one face. It costs next to nothing."""
-    difference = evidence[:_HOG_SIZE] - other[:_HOG_SIZE]
-    return bool(difference @ difference < _PATCHES * _MAX_CHANGE**2)
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from face_perception.arrays import Array
-from face_perception.features.rbf import rbf_kernel
+from face_perception.imaging.arrays import Array
+from face_perception.learning.rbf import rbf_kernel
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import click
 
-from face_perception.checkup import Checkup, check_up
 from face_perception.cli.identify import identified
+from face_perception.cli.outcome import BatchOutcome
 from face_perception.cli.results import table
 from face_perception.cli.startup import open_pipeline
-from face_perception.cli.tally import Tally
+from face_perception.enrollment.audit import Audit, audit_gallery
 from face_perception.settings import Settings
 
 
 def check_gallery(settings: Settings, strangers: Path | None, as_json: bool) -> None:
     pipeline = open_pipeline(settings)
     pipeline.gallery.verify()
-    report = check_up(pipeline)
-    photos = identified(pipeline, [strangers], Tally()) if strangers else ()
+    report = audit_gallery(pipeline.index, settings.max_stranger_rate)
+    photos = identified(pipeline, [strangers], BatchOutcome()) if strangers else ()
     visitors = [(str(file), face.name) for file, faces in photos for face in faces]
     named = [(file, name) for file, name in visitors if name]
     if as_json:
@@ -37,7 +37,7 @@ def check_gallery(settings: Settings, strangers: Path | None, as_json: bool) -> 
     click.echo("\n\n".join(parts))
 
 
-def _findings(report: Checkup) -> Iterator[str]:
+def _findings(report: Audit) -> Iterator[str]:
     confusable = table(("confusable", "with"), report.confusable)
     yield confusable if report.confusable else "Nobody is confusable."
     advice = table(("needs better samples", "why"), report.advice)

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 
+from face_perception.display.window import Key
+from face_perception.enrollment.live import TIMEOUT_S, LiveEnrollment
 from face_perception.errors import FacePerceptionError
 from face_perception.face import Face
 from face_perception.gallery.names import MAX_NAME_LENGTH
-from face_perception.live_enrollment import TIMEOUT_S, LiveEnrollment
-from face_perception.media.window import Key
 from face_perception.pipeline import Pipeline
 
 _KEYS = "e enrol    f forget    s stages    space pause    p snapshot    q quit"

@@ -10,16 +10,16 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from face_perception.batch import in_parallel
+from face_perception.cli.outcome import BatchOutcome
 from face_perception.cli.results import table
 from face_perception.cli.startup import open_pipeline
-from face_perception.cli.tally import Tally
-from face_perception.enrollment import Described, Enrollment
+from face_perception.enrollment.collection import Embedded, Enrollment
+from face_perception.enrollment.live import LOOKS_NEEDED, TIMEOUT_S
 from face_perception.errors import EnrollmentError, GalleryError, ImageError
 from face_perception.gallery import clean_name
-from face_perception.live_enrollment import LOOKS_NEEDED, TIMEOUT_S
 from face_perception.media.photos import NotAPhotoError, read_photo
 from face_perception.media.sources import VideoFile, open_source
+from face_perception.runtime.batch import in_parallel
 from face_perception.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -29,41 +29,41 @@ _Files = Mapping[Enrollment, Sequence[Path]]
 
 
 def enroll_files(name: str, paths: Sequence[Path], settings: Settings, force: bool) -> int:
-    enrollment, tally = open_pipeline(settings).start_enrollment(name, force), Tally()
-    for filled in _filled({enrollment: list(tally.files_in(paths))}, tally):
+    enrollment, outcome = open_pipeline(settings).start_enrollment(name, force), BatchOutcome()
+    for filled in _filled({enrollment: list(outcome.files_in(paths))}, outcome):
         _say_enrolled(filled.name, filled.commit())
-        tally.done += 1
-    return tally.exit_code
+        outcome.done += 1
+    return outcome.exit_code
 
 
 def enroll_folder(folder: Path, settings: Settings, force: bool) -> int:
     """From <person>/<photo> and from <person>.jpg."""
-    pipeline, tally, files = open_pipeline(settings), Tally(quiet=True), defaultdict(list)
-    for file in tally.files_in([folder]):
+    pipeline, outcome, files = open_pipeline(settings), BatchOutcome(quiet=True), defaultdict(list)
+    for file in outcome.files_in([folder]):
         name = file.stem if file.parent == folder else file.relative_to(folder).parts[0]
         try:
             files[clean_name(name)].append(file)
         except GalleryError as error:
-            tally.skip(file, error)
+            outcome.skip(file, error)
     for entry in sorted(folder.iterdir()):
         if entry.is_dir() and not entry.name.startswith((".", "__MACOSX")):
-            next(tally.files_in([entry]), None)  # so that a person with no photo is listed
+            next(outcome.files_in([entry]), None)  # so that a person with no photo is listed
     enrollments = {pipeline.start_enrollment(name, force): own for name, own in files.items()}
     added = {}
-    for enrollment in _filled(enrollments, tally):
+    for enrollment in _filled(enrollments, outcome):
         if enrollment.has_samples:
             added[enrollment.name] = enrollment.commit()
         elif len(enrollments[enrollment]) > 1:
-            tally.skip(enrollment.name, "not enrolled: none of their files is usable")
-    tally.done = len(added)
+            outcome.skip(enrollment.name, "not enrolled: none of their files is usable")
+    outcome.done = len(added)
     rows = [
         (p.name, added[p.name], p.samples) for p in pipeline.gallery.people() if p.name in added
     ]
     click.echo(table(("enrolled", "new samples", "in all"), rows))
-    if tally.skipped:
-        reasons = (f"{what}: {why}" for what, why in tally.skipped)
+    if outcome.skipped:
+        reasons = (f"{what}: {why}" for what, why in outcome.skipped)
         click.echo("\n" + table(("skipped",), zip(reasons)), err=True)
-    return tally.exit_code
+    return outcome.exit_code
 
 
 def enroll_camera(name: str, camera: str, settings: Settings, force: bool) -> None:
@@ -92,7 +92,7 @@ def _say_enrolled(name: str, added: int) -> None:
         click.echo(f"Enrolled {name}: {added} new sample{'s' * (added != 1)}")
 
 
-def _filled(files: _Files, tally: Tally) -> Iterator[Enrollment]:
+def _filled(files: _Files, outcome: BatchOutcome) -> Iterator[Enrollment]:
     """Each enrolment in turn, with its files added. Photos are prepared ahead, on every core."""
     jobs = [(enrollment, file) for enrollment, own in files.items() for file in own]
     results = iter(tqdm(in_parallel(_prepare, jobs), total=len(jobs), unit="file", disable=None))
@@ -106,12 +106,12 @@ def _filled(files: _Files, tally: Tally) -> Iterator[Enrollment]:
                 else:
                     enrollment.add(result)
             except (EnrollmentError, ImageError) as error:
-                tally.skip(file, error)
+                outcome.skip(file, error)
         yield enrollment
     next(results, None)  # ends the progress bar and the threads
 
 
-def _prepare(job: tuple[Enrollment, Path]) -> Described | Exception:
+def _prepare(job: tuple[Enrollment, Path]) -> Embedded | Exception:
     enrollment, file = job
     try:
         return enrollment.prepare(read_photo(file))

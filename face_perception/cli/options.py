@@ -15,7 +15,17 @@ Command = Callable[..., None]
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+PATH = click.Path(path_type=Path, readable=False)
 
+data_option = click.option(
+    "--data",
+    type=EXISTING_FOLDER,
+    envvar="FACE_PERCEPTION_DATA",
+    show_envvar=True,
+    required=True,
+    help="The folder that holds train/ and test/.",
+)
+seed_option = click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 crops_option = click.option("--crops", type=FOLDER, help="Save the aligned crops in this folder.")
 

@@ -12,13 +12,13 @@ import click
 
 from face_perception.cli.results import print_json, printable, save_crops, summary
 from face_perception.cli.startup import open_pipeline, say_if_empty
+from face_perception.display.window import NoWindowError, Window
 from face_perception.errors import ImageError
 from face_perception.gallery import Gallery
 from face_perception.media.recorder import Recorder
 from face_perception.media.sources import Source, open_source
-from face_perception.media.window import NoWindowError, Window
 from face_perception.pipeline import Pipeline
-from face_perception.process import stop_request
+from face_perception.runtime.process import stop_request
 from face_perception.settings import Settings
 
 if TYPE_CHECKING:  # drawing loads fonts, which a run without pictures need not wait for
@@ -69,7 +69,7 @@ def _play(pipeline: Pipeline, source: Source, outputs: Outputs, caption: str) ->
         viewer = None if outputs.no_window else _open_viewer(stack, pipeline, caption, mirror)
         recorder = None
         if outputs.record:
-            from face_perception.media.drawing import annotated
+            from face_perception.display.drawing import annotated
 
             recorder = stack.enter_context(closing(Recorder(outputs.record, source.fps)))
         due_s, last_summary = time.monotonic(), None

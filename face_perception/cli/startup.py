@@ -2,9 +2,9 @@
 
 import logging
 
-from face_perception.compiling import announce_compiling
 from face_perception.gallery import Gallery
 from face_perception.pipeline import Pipeline
+from face_perception.runtime.compiling import announce_compiling
 from face_perception.settings import Settings
 from face_perception.threads import use_cores
 
@@ -18,5 +18,5 @@ def open_pipeline(settings: Settings, cores: int = 1, gallery: Gallery | None = 
 
 
 def say_if_empty(pipeline: Pipeline) -> None:
-    if not pipeline.roster.lineup().people:
+    if not pipeline.index.snapshot().people:
         _log.warning("Nobody is enrolled in %s, so every face is unknown.", pipeline.gallery.path)

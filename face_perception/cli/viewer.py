@@ -5,14 +5,14 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from face_perception.arrays import Image
 from face_perception.cli.controls import Controls
+from face_perception.display.canvas import Canvas
+from face_perception.display.drawing import draw_faces, draw_progress_ring
+from face_perception.display.stages import draw_stages
+from face_perception.display.window import Window
 from face_perception.face import Face
-from face_perception.media.canvas import Canvas
-from face_perception.media.drawing import draw_faces, draw_progress_ring
+from face_perception.imaging.arrays import Image
 from face_perception.media.photos import write_new_png
-from face_perception.media.stages import draw_stages
-from face_perception.media.window import Window
 from face_perception.pipeline import Pipeline
 
 

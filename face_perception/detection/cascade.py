@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 
-from face_perception.arrays import Array
 from face_perception.errors import FacePerceptionError
+from face_perception.imaging.arrays import Array
 
 CASCADE_FILE = "haarcascade_frontalface_alt.xml"
 WINDOW_PX = 20

@@ -14,9 +14,10 @@ import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 from numpy import float32, int16, int32, int64, uint64
 
-from face_perception.arrays import Array, Image, inlined, kernel, subkernel
 from face_perception.detection.cascade import WINDOW_PX, Cascade
 from face_perception.detection.lanes import LANES, add_rough_vote
+from face_perception.imaging.arrays import Array, Image
+from face_perception.runtime.kernels import inlined, kernel, subkernel
 
 _ROUGH_STAGES = 10
 _CHUNK_WINDOWS = 6144  # few enough to stay in the cache through every stage

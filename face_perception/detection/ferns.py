@@ -10,8 +10,9 @@ from functools import cache
 import numpy as np
 from numpy import int16, uint64
 
-from face_perception.arrays import Array, Image, kernel, subkernel
-from face_perception.geometry import Similarity, turn
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import Similarity, rotation
+from face_perception.runtime.kernels import kernel, subkernel
 
 RADIUS_PX = 10
 COMPARISONS = 3
@@ -27,7 +28,7 @@ DISC = _SQUARE[np.hypot(*_SQUARE.T) <= RADIUS_PX]
 @cache
 def turned_disc(degrees: float) -> Array:
     """The x, y of each point, from the corner of the square around the disc."""
-    turned: Array = np.rint(Similarity(turn(degrees))(DISC)).astype(np.int64) + RADIUS_PX
+    turned: Array = np.rint(Similarity(rotation(degrees))(DISC)).astype(np.int64) + RADIUS_PX
     return turned
 
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from face_perception.arrays import Array, kernel
 from face_perception.detection import ferns
-from face_perception.features.perceptron import Perceptron
-from face_perception.features.windows import sliding_windows
-from face_perception.geometry import Similarity, turn
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import Similarity, rotation
+from face_perception.imaging.warping import Pyramid
+from face_perception.imaging.windows import sliding_windows
+from face_perception.learning.perceptron import Perceptron
 from face_perception.models import load_model
-from face_perception.warping import Pyramid
+from face_perception.runtime.kernels import kernel
 
 TILT_STEP_DEG = 30
 SCALE_STEP = 2 ** (1 / 3)
@@ -107,7 +108,7 @@ class Scout:
         hits = np.column_stack([levels.places(windows[kept]), tilts[kept], scores[kept]])
         clusters = _clusters(hits[np.argsort(-hits[:, 4])]).tolist()
         return [
-            Hint(Similarity(turn(degrees, width), complex(x, y)), score)
+            Hint(Similarity(rotation(degrees, width), complex(x, y)), score)
             for x, y, width, degrees, score in clusters
         ]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from face_perception.arrays import Array, Image
 from face_perception.detection.cascade import WINDOW_PX, load_cascade
 from face_perception.detection.evaluator import passing_windows
+from face_perception.imaging.arrays import Array, Image
 
 _GROUP_TOLERANCE = 0.2
 

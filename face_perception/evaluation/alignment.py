@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from face_perception.arrays import Array
-from face_perception.batch import each, each_seeded
-from face_perception.datasets import photos_in, read_gray
+from face_perception.detection.detector import FaceDetector, same_face
 from face_perception.errors import FacePerceptionError
 from face_perception.evaluation.report import Figure, Row
-from face_perception.geometry import (
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import (
     eye_pair_box,
-    eye_pose,
+    eye_transform,
     face_box,
     overlap,
     roll_deg,
 )
-from face_perception.locator import FaceLocator, same_face
+from face_perception.imaging.warping import Frame, Pyramid
 from face_perception.pipeline import Pipeline
+from face_perception.runtime.batch import each, each_seeded
 from face_perception.tracking.tracker import Tracker
 from face_perception.training.augmentation import LabelledFace, rolled_to
-from face_perception.warping import Frame, Pyramid
+from face_perception.training.datasets import photos_in, read_gray
 
 GOOD_OVERLAP = 0.75
 _GOOD_ROLL_DEG = 2.5
@@ -40,15 +40,15 @@ class Miss(NamedTuple):
 
     @classmethod
     def of(cls, eyes: Array, truth: Array) -> "Miss":
-        level = eye_pose(truth).inverse
+        level = eye_transform(truth).inverse
         roll = (roll_deg(eyes) - roll_deg(truth) + 180) % 360 - 180
         pair = overlap(eye_pair_box(eyes), eye_pair_box(truth))
         return cls(level(eyes[:2]) - level(truth[:2]), abs(roll), pair)
 
 
-def located_points(locator: FaceLocator, face: LabelledFace) -> Array | None:
+def located_points(detector: FaceDetector, face: LabelledFace) -> Array | None:
     gray, truth = face
-    found = locator.search(Pyramid(gray))
+    found = detector.search(Pyramid(gray))
     return next((one.points for one in found if same_face(one.box, face_box(truth))), None)
 
 
@@ -75,13 +75,13 @@ def alignment_row(eyes: Sequence[Array | None], faces: Sequence[LabelledFace]) -
     }
 
 
-def pipeline_row(faces: Sequence[LabelledFace], locator: FaceLocator) -> Row:
-    return alignment_row(each("aligning", lambda f: located_points(locator, f), faces), faces)
+def pipeline_row(faces: Sequence[LabelledFace], detector: FaceDetector) -> Row:
+    return alignment_row(each("aligning", lambda f: located_points(detector, f), faces), faces)
 
 
-def face_counts(folder: Path, locator: FaceLocator) -> Array:
+def face_counts(folder: Path, detector: FaceDetector) -> Array:
     """How many faces are found in each photo."""
-    found = each(folder.name, lambda p: locator.search(Pyramid(read_gray(p))), photos_in(folder))
+    found = each(folder.name, lambda p: detector.search(Pyramid(read_gray(p))), photos_in(folder))
     return np.array([len(faces) for faces in found])
 
 
@@ -90,7 +90,7 @@ def tilt_row(faces: Sequence[LabelledFace], pipeline: Pipeline, rng: np.random.G
 
     def play(case: tuple[int, int], rng: np.random.Generator) -> tuple[Array | None, Array, float]:
         gray, truth = rolled_to(*faces[case[0]], case[1])
-        tracker, enters = Tracker(pipeline.locator, pipeline.roster), rng.integers(1, 20)
+        tracker, enters = Tracker(pipeline.detector, pipeline.index), rng.integers(1, 20)
         empty, shown = Frame(np.zeros_like(gray)), Frame(gray)
         for number in range(enters + _FRAMES_A_SECOND):
             frame, stamp_s = shown if number >= enters else empty, number / _FRAMES_A_SECOND

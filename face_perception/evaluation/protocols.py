@@ -8,20 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from face_perception.datasets import labelled_points, read_labelled
 from face_perception.errors import FacePerceptionError
-from face_perception.evaluation import additions, alignment, recognition
+from face_perception.evaluation import ablations, alignment, recognition
 from face_perception.evaluation.dissertation import chapter_2, chapter_3, chapter_4, chapter_5
-from face_perception.evaluation.recognition import Contest, Outcomes, pooled, rates_row
+from face_perception.evaluation.recognition import OpenSetProtocol, Outcomes, pooled, rates_row
 from face_perception.evaluation.report import Figure, Report
 from face_perception.evaluation.subjects import Subjects
 from face_perception.gallery import Gallery
 from face_perception.pipeline import Pipeline
 from face_perception.recognition.catalog import load_recognizer
-from face_perception.recognition.hog_bow import HogBow
 from face_perception.recognition.recognizer import Recognizer
 from face_perception.settings import RECOGNIZERS, Settings
 from face_perception.training.augmentation import LabelledFace
+from face_perception.training.datasets import labelled_points, read_labelled
 
 _log = logging.getLogger(__name__)
 _GALLERY_SIZES = (1, 3, 10, 30)
@@ -59,9 +58,9 @@ class Evaluation:
     @cached_property
     def _sets(self) -> list[_Set]:
         """The last is the one for the dissertation's recognition tables."""
-        locator = self._pipeline.locator
+        detector = self._pipeline.detector
         if self._root is None:
-            own = Subjects.locate("people", self._data, locator)
+            own = Subjects.locate("people", self._data, detector)
             if not own.photos or not own.sample_counts():
                 raise FacePerceptionError(
                     f"{self._data} must hold test/lfw_150x7 and the other test sets, or "
@@ -69,7 +68,7 @@ class Evaluation:
                 )
             return [(own, None)]
         imm, lfw, strangers = (
-            Subjects.locate(name, self._root / "test" / folder, locator)
+            Subjects.locate(name, self._root / "test" / folder, detector)
             for name, folder in (("imm", "imm"), ("lfw", "lfw_150x7"), ("others", "lfw_strangers"))
         )
         return [(imm, None), (lfw, strangers)]
@@ -88,24 +87,26 @@ class Evaluation:
         labels = list(labelled_points(self._folder("train/landmarks")).items())
         return read_labelled(dict(labels[k] for k in rng.permutation(len(labels))[:_CORE_FACES]))
 
-    def _contest(self, people: _Set, recognizer: Recognizer | None = None) -> Contest:
-        roster, rate = self._pipeline.roster, self._settings.max_stranger_rate
-        return Contest(*people, recognizer or roster.recognizer, roster.calibration, rate)
+    def _protocol(self, people: _Set, recognizer: Recognizer | None = None) -> OpenSetProtocol:
+        index, rate = self._pipeline.index, self._settings.max_stranger_rate
+        return OpenSetProtocol(
+            *people, recognizer or index.recognizer, self._pipeline.detector, rate
+        )
 
     def _pipeline_part(self, rng: np.random.Generator) -> None:
-        locator, add, title = self._pipeline.locator, self.report.add, "Detection and alignment"
+        detector, add, title = self._pipeline.detector, self.report.add, "Detection and alignment"
         for name, faces in self._labelled.items():
-            add(title, name, alignment.pipeline_row(faces, locator))
+            add(title, name, alignment.pipeline_row(faces, detector))
         if self._root:
             tilted = alignment.tilt_row(self._labelled["imm"], self._pipeline, rng)
             add(title, "imm from -90 to 90 degrees, as video", tilted)
-            found = alignment.face_counts(self._folder("train/orl"), locator) > 0
+            found = alignment.face_counts(self._folder("train/orl"), detector) > 0
             add(title, "orl", {"found %": Figure.over_photos(100.0 * found)})
-            false = alignment.face_counts(self._folder("test/no_faces"), locator)
+            false = alignment.face_counts(self._folder("test/no_faces"), detector)
             add("False faces", "no_faces", {"false faces a scene": Figure.over_photos(false)})
         usual = []
         for people in self._sets:
-            subjects, contest = people[0], self._contest(people)
+            subjects, contest = people[0], self._protocol(people)
             refused = Figure.over_photos(100.0 * (p.sample is None) for p in subjects.photos)
             name = "lfw_150x7" if subjects.name == "lfw" else f"{subjects.name} photos"
             add("Enrolment", name, {"refused %": refused})
@@ -120,7 +121,7 @@ class Evaluation:
         title: str,
         prefix: str,
         subjects: Subjects,
-        contest: Contest,
+        contest: OpenSetProtocol,
         rng: np.random.Generator,
     ) -> list[Outcomes]:
         """Adds a row for each gallery. Returns those of ten people, or the nearest to that."""
@@ -137,7 +138,9 @@ class Evaluation:
         self.report.plots["named_by_strangers_named"].curves[label] = curve
         return usual
 
-    def _closed_set(self, subjects: Subjects, contest: Contest, rng: np.random.Generator) -> None:
+    def _closed_set(
+        self, subjects: Subjects, contest: OpenSetProtocol, rng: np.random.Generator
+    ) -> None:
         people, counts, accuracies = subjects.labels.max() + 1, subjects.sample_counts(), []
         for samples in counts:
             row = rates_row(contest.draws(people, samples, rng))
@@ -149,12 +152,12 @@ class Evaluation:
         curves[f"pipeline: {self._settings.recognizer}"] = counts, accuracies
 
     def _eye_pair(self, rng: np.random.Generator) -> None:
-        core, imm, locator = self._core_faces(rng), self._labelled["imm"], self._pipeline.locator
-        chapter_2.measure(core, imm, locator, self._pair_cascade, self.report, rng)
+        core, imm, detector = self._core_faces(rng), self._labelled["imm"], self._pipeline.detector
+        chapter_2.measure(core, imm, detector, self._pair_cascade, self.report, rng)
 
     def _roll(self, rng: np.random.Generator) -> None:
-        labels, locator = self._sets[0][0].labels, self._pipeline.locator
-        chapter_3.measure(self._core_faces(rng), self._labelled, labels, locator, self.report, rng)
+        labels, detector = self._sets[0][0].labels, self._pipeline.detector
+        chapter_3.measure(self._core_faces(rng), self._labelled, labels, detector, self.report, rng)
 
     def _multi_hog(self, rng: np.random.Generator) -> None:
         chapter_4.measure(self._sets[-1][0], self._settings.models_path, self.report, rng)
@@ -169,28 +172,12 @@ class Evaluation:
             if name != settings.recognizer and (name != "sface" or settings.model):
                 method = load_recognizer(replace(settings, recognizer=name))
                 for people in self._sets:
-                    contest = Contest(*people, *method, settings.max_stranger_rate)
+                    contest = OpenSetProtocol(
+                        *people, method, self._pipeline.detector, settings.max_stranger_rate
+                    )
                     self._naming("The other recognizers", f"{name}: ", people[0], contest, rng)
 
     def _additions(self, rng: np.random.Generator) -> None:
         for name, faces in self._labelled.items():
-            row = additions.window_detectors_row(faces, self._pipeline.locator)
+            row = ablations.window_detectors_row(faces, self._pipeline.detector)
             self.report.add("Without the scout and the refinement", f"{name}, windows alone", row)
-        if self._sets[0][0].labels.max() < _USUAL_GALLERY:
-            return
-        title = (
-            "Steps to hog-bow: ten enrolled, at the threshold for 1% of the first set's strangers"
-        )
-        seed = rng.integers(2**31)
-        for step, recognizer in additions.recognition_steps(
-            HogBow.load(self._settings.models_path)
-        ):
-            rng, excess = np.random.default_rng(seed), None  # the same draws for each step
-            for people in self._sets:
-                subjects, contest = people[0], self._contest(people, recognizer)
-                usual = pooled(contest.draws(_USUAL_GALLERY, subjects.sample_counts()[-1], rng))
-                excess = recognition.excess_naming(usual, 0.01) if excess is None else excess
-                named = Figure(recognition.named_above(usual, excess))
-                self.report.add(title, step, {f"{subjects.name} named %": named})
-            everyone = rates_row(contest.draws(subjects.labels.max() + 1, 1, rng))
-            self.report.add(title, step, {"rank-1 %, all from one": everyone["rank-1 %"]})

@@ -1,7 +1,7 @@
 """Rank-1 accuracy and naming rates, over seeded draws of who is enrolled from which photos.
 
-A missed face or a refused enrolment counts as not named. Each photo is described once, and the
-draws then match descriptions the way that the pipeline does.
+A missed face or a refused enrolment counts as not named. Each photo is embedded once, and the
+draws then match embeddings the way that the pipeline does.
 """
 
 import itertools
@@ -10,14 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from face_perception.arrays import Array
-from face_perception.batch import each, each_seeded
+from face_perception.detection.detector import FaceDetector
 from face_perception.evaluation.report import Curve, Figure, Row
 from face_perception.evaluation.subjects import Subjects, draw_samples
 from face_perception.face import Status
-from face_perception.recognition.decision import Calibration, decide
+from face_perception.identification.observation import Observation
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.warping import Frame
+from face_perception.recognition.decision import decide, threshold
 from face_perception.recognition.recognizer import Recognizer
-from face_perception.warping import Frame
+from face_perception.runtime.batch import each, each_seeded
 
 _MIN_DRAWS, _PEOPLE_DRAWN = 10, 300  # small galleries vary more, so they get more draws
 _STRANGERS_A_CELL = 30_000  # more would add nothing but time
@@ -33,7 +35,7 @@ class Outcomes(NamedTuple):
     confidence: Array
 
 
-class Contest:
+class OpenSetProtocol:
     """One recognizer on one set of people. The strangers are the others, and the outsiders."""
 
     def __init__(
@@ -41,18 +43,22 @@ class Contest:
         subjects: Subjects,
         outsiders: Subjects | None,
         recognizer: Recognizer,
-        calibration: Calibration,
+        detector: FaceDetector,
         stranger_rate: float,
     ) -> None:
-        self.recognizer, self._calibration, self._rate = recognizer, calibration, stranger_rate
+        self.recognizer, self._rate = recognizer, stranger_rate
+
+        def embed(frame: Frame, points: Array) -> Array:
+            return Observation(frame, detector.inspect(frame.gray, points), recognizer).embedding
+
         sets = [subjects, outsiders] if outsiders else [subjects]
         self._usable = np.array([photo.usable for one in sets for photo in one.photos])
-        self._probes = [d for one in sets for d in one.from_each_face(recognizer.describe)]
+        self._probes = [d for one in sets for d in one.from_each_face(embed)]
         self._labels = np.full(len(self._probes), -1)
         self._labels[: len(subjects.photos)] = subjects.labels
         self._samples = each(
             "samples",
-            lambda sample: sample and recognizer.describe(Frame(sample.picture), sample.points),
+            lambda sample: sample and embed(Frame(sample.picture), sample.points),
             [photo.sample for photo in subjects.photos],
         )
 
@@ -86,17 +92,16 @@ class Contest:
             list(templates),
         )
         for place, photo in enumerate(tried):
-            if match and (description := self._probes[photo]) is not None:
-                found = match(description)
-                verdict = decide(found, self._calibration, self._rate)
+            if match and (embedding := self._probes[photo]) is not None:
+                found = match(embedding)
+                verdict = decide(found, self._rate, self.recognizer.confidence)
                 right[place] = order[verdict.nearest or 0] == labels[photo]
                 if self._usable[photo]:
                     named[place], confidence[place] = (
                         verdict.status is Status.KNOWN,
                         verdict.confidence,
                     )
-                    threshold = self._calibration.threshold(self._rate, found.rivals)
-                    excess[place] = found.scores.max() - threshold
+                    excess[place] = found.max() - threshold(self._rate, len(found))
         return Outcomes(stranger, right, named, excess, confidence)
 
 

@@ -9,16 +9,16 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from face_perception.arrays import Array
-from face_perception.batch import each
-from face_perception.datasets import person_of, photos_in
-from face_perception.enrollment import choose_subject, take_sample
+from face_perception.detection.detector import FaceDetector, most_central
+from face_perception.enrollment.collection import choose_subject, take_sample
 from face_perception.errors import EnrollmentError, ImageError
 from face_perception.gallery import Sample
-from face_perception.locator import FaceLocator, most_central
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.warping import Frame
 from face_perception.media.photos import read_photo
 from face_perception.recognition.quality import measure_quality
-from face_perception.warping import Frame
+from face_perception.runtime.batch import each
+from face_perception.training.datasets import person_of, photos_in
 
 _log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
@@ -38,9 +38,9 @@ class Subjects:
     photos: Sequence[Photo]
 
     @classmethod
-    def locate(cls, name: str, folder: Path, locator: FaceLocator) -> "Subjects":
+    def locate(cls, name: str, folder: Path, detector: FaceDetector) -> "Subjects":
         """Files that are no photos are left out, with a warning."""
-        photos = each(name, lambda path: _located(path, folder, locator), photos_in(folder))
+        photos = each(name, lambda path: _located(path, folder, detector), photos_in(folder))
         return cls(name, [photo for photo in photos if photo])
 
     @property
@@ -66,17 +66,17 @@ def draw_samples(labels: Array, people: Array, count: int, rng: np.random.Genera
     return [rng.permutation(np.flatnonzero(labels == person))[:count] for person in people]
 
 
-def _located(path: Path, folder: Path, locator: FaceLocator) -> Photo | None:
+def _located(path: Path, folder: Path, detector: FaceDetector) -> Photo | None:
     try:
         frame = Frame(read_photo(path))
-        faces = locator.search(frame.gray)
+        faces = detector.search(frame.gray)
     except ImageError as error:
         _log.warning("Skipped %s: %s", path, error)
         return None
     photo = Photo(path, person_of(path, folder))
     if faces:
         face = most_central(faces, frame.shape)
-        flaw = measure_quality(frame.gray, face.points, face.log_odds).flaw
+        flaw = measure_quality(frame.gray, face).flaw
         photo = photo._replace(points=face.points, usable=flaw is None)
     with suppress(EnrollmentError):
         subject = choose_subject(faces, frame.shape, force=False, is_photo=True)

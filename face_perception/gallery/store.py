@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from face_perception.arrays import Array
 from face_perception.errors import GalleryError
 from face_perception.gallery.database import Database
 from face_perception.gallery.names import clean_name
 from face_perception.gallery.sample import Sample, StoredSample
+from face_perception.imaging.arrays import Array
 
 _ID = re.compile("p[0-9a-f]{8}")
 _VECTOR_TYPE = "<f4"
@@ -28,6 +28,7 @@ class Person(NamedTuple):
     person_id: str
     name: str
     samples: int
+    external_id: str | None = None  # such as a patient number
 
 
 class Merged(NamedTuple):
@@ -63,7 +64,7 @@ class Gallery:
                 "SELECT id, name, (SELECT count(*) FROM samples WHERE person_id = people.id) "
                 "FROM people ORDER BY name"
             )
-            return list(map(Person._make, rows))
+            return [Person(*row) for row in rows]
 
     def person(self, name: str) -> Person:
         name = clean_name(name)
@@ -77,12 +78,12 @@ class Gallery:
             rows = _samples_of(connection, person.person_id)
         return [Sample.decoded(row, self.path) for row in rows]
 
-    def add(self, name: str, described: Sequence[tuple[Sample, Array]], model: str) -> int:
+    def add(self, name: str, embedded: Sequence[tuple[Sample, Array]], model: str) -> int:
         """Store all the samples or none, and return how many the person did not have already."""
         name = clean_name(name)
-        if not described:
+        if not embedded:
             return 0
-        rows = [(sample.encoded(), _vector_bytes(vector)) for sample, vector in described]
+        rows = [(sample.encoded(), _vector_bytes(vector)) for sample, vector in embedded]
         added = 0
         with self._database.writing() as connection:
             person_id = _id_named(connection, name) or _add_person(connection, name, _new_id())
@@ -137,10 +138,10 @@ class Gallery:
                         added += connection.execute(_ADD_SAMPLE, (person_id, *row)).rowcount
         return Merged(new, joined, added)
 
-    def descriptions(
-        self, people: Sequence[Person], model: str, describe: Callable[[Sample], Array]
+    def embeddings(
+        self, people: Sequence[Person], model: str, embed: Callable[[Sample], Array]
     ) -> dict[Person, Array]:
-        """A row for each sample. Those that `model` has not described yet are made and cached."""
+        """A row for each sample. Those that `model` has not embedded yet are made and cached."""
         query = (
             "SELECT id, vector FROM samples LEFT JOIN descriptions "
             "ON sample_id = id AND model = ? WHERE person_id = ?"
@@ -151,7 +152,7 @@ class Gallery:
         for person, vectors in cached.items():
             for sample_id in [key for key, vector in vectors.items() if vector is None]:
                 if sample := self._sample(sample_id):
-                    vectors[sample_id] = _vector_bytes(describe(sample))
+                    vectors[sample_id] = _vector_bytes(embed(sample))
                     fresh.append((model, vectors[sample_id], sample_id))
             if rows := [vectors[key] for key in sorted(vectors) if vectors[key]]:
                 found[person] = np.frombuffer(bytearray().join(rows), _VECTOR_TYPE).reshape(

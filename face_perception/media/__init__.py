@@ -1,1 +1,1 @@
-"""Photos, cameras, videos and drawing."""
+"""Photos, video files, cameras and recordings."""

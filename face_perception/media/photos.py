@@ -12,8 +12,8 @@ import numpy as np
 import PIL.Image
 import PIL.ImageOps
 
-from face_perception.arrays import Image
 from face_perception.errors import ImageError
+from face_perception.imaging.arrays import Image
 
 with suppress(ImportError):  # rosdep has no key for it, and a robot seldom needs it
     import pillow_heif

@@ -9,8 +9,8 @@ import matplotlib.cbook
 import numpy as np
 import skimage.data
 
-from face_perception.arrays import Image
-from face_perception.geometry import Similarity, turn
+from face_perception.imaging.arrays import Image
+from face_perception.imaging.geometry import Similarity, rotation
 from face_perception.media.photos import read_photo
 from face_perception.media.sources import TimedFrame
 
@@ -52,7 +52,7 @@ def _card(portrait: Image) -> Image:
 
 def _place(canvas: Image, card: Image, side: int, stamp_s: float) -> None:
     phase = 2 * math.pi * stamp_s / _SECONDS
-    factor = turn(side * 28 * math.sin(2 * phase), 1 + side * 0.12 * math.sin(phase))
+    factor = rotation(side * 28 * math.sin(2 * phase), 1 + side * 0.12 * math.sin(phase))
     x = _WIDTH / 2 + side * (160 + 12 * math.sin(3 * phase))
     y = _HEIGHT / 2 - 10 + side * 25 * math.sin(phase)
     middle = complex(card.shape[1], card.shape[0]) / 2

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from face_perception.arrays import Image
 from face_perception.errors import ImageError
+from face_perception.imaging.arrays import Image
 
 
 class _Layout(NamedTuple):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import cv2
 
-from face_perception.arrays import Image
 from face_perception.errors import ImageError
+from face_perception.imaging.arrays import Image
 
 
 class Recorder:

@@ -11,9 +11,9 @@ from typing import NamedTuple, Protocol
 
 import cv2
 
-from face_perception.arrays import Image
 from face_perception.errors import ImageError
-from face_perception.media.newest import Newest
+from face_perception.imaging.arrays import Image
+from face_perception.runtime.newest import Newest
 
 _log = logging.getLogger(__name__)
 _USUAL_FPS = 30.0

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 
 from face_perception.models import load_model
-from face_perception.recognition.decision import Calibration
-from face_perception.recognition.hog_bow import HogBow
-from face_perception.recognition.hog_bow_svm import HogBowSvm
-from face_perception.recognition.multi_hog import MultiHog
+from face_perception.recognition.calibration import Calibration
+from face_perception.recognition.methods.hog_bow import HogBow
+from face_perception.recognition.methods.hog_bow_svm import HogBowSvm
+from face_perception.recognition.methods.method import Recognizer as Method
+from face_perception.recognition.methods.multi_hog import HOG_SIZE, MultiHog
+from face_perception.recognition.methods.sface import SFace
 from face_perception.recognition.recognizer import Recognizer
-from face_perception.recognition.sface import SFace
 from face_perception.settings import Settings
 
-_LOADERS: dict[str, Callable[[Settings], Recognizer]] = {
+_LOADERS: dict[str, Callable[[Settings], Method]] = {
     "hog-bow": lambda settings: HogBow.load(settings.models_path),
     "hog-bow-svm": lambda settings: HogBowSvm.load(settings.models_path),
     "multi-hog-mmd": lambda _: MultiHog.with_mmd(),
@@ -24,7 +25,9 @@ def calibration_name(recognizer: str) -> str:
     return f"calibration_{recognizer.replace('-', '_')}"
 
 
-def load_recognizer(settings: Settings) -> tuple[Recognizer, Calibration]:
+def load_recognizer(settings: Settings) -> Recognizer:
     name = settings.recognizer
     recognizer = _LOADERS[name](settings)
-    return recognizer, load_model(Calibration, settings.models_path, calibration_name(name))
+    size = {"hog-bow": 641, "hog-bow-svm": 4800, "sface": 128}.get(name, 2 * HOG_SIZE)
+    calibration = load_model(Calibration, settings.models_path, calibration_name(name))
+    return Recognizer(recognizer, calibration, size)

@@ -1,61 +1,45 @@
-"""Known, unknown or ambiguous, from a face's scores against everyone enrolled."""
+"""Known, unknown or ambiguous, from a face's scores against everyone enrolled.
+
+Every recognizer gives scores on one scale: a share of at most exp(-s) of strangers reaches a score
+of s against one person. The scale already allows for the quality of both faces.
+"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from face_perception.arrays import Array
 from face_perception.face import Status
-from face_perception.recognition.recognizer import Match
+from face_perception.imaging.arrays import Scores
 
-_AMBIGUOUS_WITHIN = 3.0  # spreads between two fitting people: less, and neither is named
-_CHANCE_RESEMBLANCE = 1e-3
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """What a score against one enrolled person means.
-
-    In the worst room seen in training, the share of strangers above a score is taken to be
-    exp(-(score - origin) / spread). Over all of training's rooms and photos, `log_odds` says how
-    much likelier each score in `knots` is from that person than from a stranger.
-    """
-
-    origin: Array
-    spread: Array
-    knots: Array
-    log_odds: Array
-
-    def threshold(self, stranger_rate: float, rivals: float = 1) -> float:
-        """The score that this share of strangers reaches with any of so many people."""
-        return float(self.origin) + float(self.spread) * math.log(rivals / stranger_rate)
-
-    @property
-    def same_face(self) -> float:
-        """The score from which two looks, taken moments apart, are of one face."""
-        return self.threshold(_CHANCE_RESEMBLANCE)
-
-    def confidence(self, scores: Array) -> float:
-        """The probability of the best match, if a stranger is as likely as an enrolled person."""
-        odds = np.exp(np.interp(scores, self.knots, self.log_odds))
-        return float(odds.max() / (odds.sum() + len(scores)))
+# Two people who both fit must be this far apart, a factor of 20 in the share of strangers.
+_AMBIGUOUS_WITHIN = 3.0
 
 
 class Verdict(NamedTuple):
+    """The decision on one face."""
+
     status: Status
-    nearest: int | None = None  # index of the best score
-    confidence: float = 0.0
+    nearest: int | None = None  # the index of the best score
+    confidence: float = 0.0  # the probability that the face is that person
 
 
-def decide(match: Match, calibration: Calibration, stranger_rate: float) -> Verdict:
-    scores = match.scores
+def threshold(stranger_rate: float, people: int = 1) -> float:
+    """The score that this share of strangers reaches against any of so many people."""
+    return math.log(people / stranger_rate)
+
+
+# From this score on, two observations that were made moments apart show one face.
+SAME_FACE = threshold(1e-3)
+
+
+def decide(scores: Scores, stranger_rate: float, confidence: Callable[[Scores], float]) -> Verdict:
+    """`confidence` is the recognizer's."""
     if len(scores) == 0:
         return Verdict(Status.UNKNOWN)
     nearest = int(scores.argmax())
-    threshold = calibration.threshold(stranger_rate, match.rivals)
-    close = max(threshold, float(scores[nearest]) - _AMBIGUOUS_WITHIN * float(calibration.spread))
+    close = max(threshold(stranger_rate, len(scores)), float(scores[nearest]) - _AMBIGUOUS_WITHIN)
     fitting = int(np.count_nonzero(scores >= close))
     status = (Status.UNKNOWN, Status.KNOWN, Status.AMBIGUOUS)[min(fitting, 2)]
-    return Verdict(status, nearest, calibration.confidence(scores))
+    return Verdict(status, nearest, confidence(scores))

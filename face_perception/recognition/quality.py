@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from face_perception.arrays import Array
-from face_perception.geometry import face_pose
-from face_perception.warping import Pyramid, framing
+from face_perception.alignment.landmarks import Landmarks
+from face_perception.imaging.geometry import face_transform
+from face_perception.imaging.warping import Pyramid, framing
 
 _SIDE_PX = 56
 _INNER = np.s_[8:-8, 8:-8]  # clear of what blurring does at the view's edge
@@ -57,8 +57,9 @@ class Quality(NamedTuple):
         return size * sharpness**2 * clearness * (1 - self.turn)
 
 
-def measure_quality(frame: Pyramid, points: Array, log_odds: float) -> Quality:
-    pose = face_pose(points)
+def measure_quality(frame: Pyramid, landmarks: Landmarks) -> Quality:
+    points, log_odds = landmarks.points, landmarks.log_odds
+    pose = face_transform(points)
     face = frame.view(pose @ _TO_MEAN_FACE, (_SIDE_PX, _SIDE_PX)).astype(np.float32)
     fine, middle, coarse = (cv2.GaussianBlur(face, (0, 0), s)[_INNER] for s in (0.7, 1.4, 2.8))
     return Quality(

@@ -1,49 +1,37 @@
-"""What the pipeline needs from a recognition method."""
+"""A recognition method with its calibration: all that the rest of the package needs from one."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
-import numpy as np
+from face_perception.imaging.arrays import Embedding, Embeddings, Points, Scores
+from face_perception.imaging.warping import Frame
+from face_perception.recognition.calibration import Calibration
+from face_perception.recognition.methods.method import Recognizer as Method
+from face_perception.recognition.quality import Quality
 
-from face_perception.arrays import Array
-from face_perception.features.codebook import unit_rows
-from face_perception.warping import Frame
-
-
-class Match(NamedTuple):
-    """One face against everyone enrolled."""
-
-    scores: Array
-    rivals: float  # how many of them a stranger could be taken for: at most all, and at least 1
+Template = Any  # one person, in whatever form the method matches fastest
+Matcher = Callable[[Embedding], Scores]
 
 
-Matcher = Callable[[Array], Match]
+class Recognizer:
+    def __init__(self, method: Method, calibration: Calibration, size: int) -> None:
+        self.method, self._calibration = method, calibration
+        self.key = method.key  # a gallery caches embeddings under it
+        self.size = size  # the length of an embedding
+        self.confidence = calibration.confidence
 
+    def embed(self, frame: Frame, points: Points, quality: Quality) -> Embedding:
+        return self.method.embed(frame, points)
 
-class Recognizer(Protocol):
-    key: str  # names the method and its model: a gallery caches descriptions under it
+    def template(self, embeddings: Embeddings) -> Template:
+        """One person, from the embeddings of their samples."""
+        return self.method.template(embeddings)
 
-    def describe(self, frame: Frame, points: Array) -> Array:
-        """One face as a float32 vector."""
-
-    def template(self, descriptions: Array) -> Any:
-        """One person, from their samples' descriptions."""
-
-    def matcher(self, templates: Sequence[Any]) -> Matcher:
+    def matcher(self, templates: Sequence[Template]) -> Matcher:
         """For one or more people. It is made again whenever the gallery changes."""
+        match = self.method.matcher(templates)
+        return lambda embedding: self._calibration.scores(match(embedding).scores) + 1.0
 
-
-class Cosine:
-    """The matching half of a recognizer whose descriptions are unit vectors."""
-
-    def template(self, descriptions: Array) -> Array:
-        return unit_rows(descriptions.mean(axis=0))
-
-    def matcher(self, templates: Sequence[Array]) -> Matcher:
-        people = np.array(templates)
-        return lambda face: Match(people @ face, len(people))
-
-
-def likeness(recognizer: Recognizer, description: Array, others: Array) -> float:
-    """The score of a face against a person who had these samples."""
-    return float(recognizer.matcher([recognizer.template(others)])(description).scores[0])
+    def score(self, embedding: Embedding, others: Embeddings) -> float:
+        """The score of a face against one person who has these samples."""
+        return float(self.matcher([self.template(others)])(embedding)[0])

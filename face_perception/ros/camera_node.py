@@ -12,8 +12,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
-from face_perception import arrays
 from face_perception.errors import SettingsError
+from face_perception.imaging import arrays
 from face_perception.media.sources import Source, open_source, without_secrets
 from face_perception.ros.camera import beside_image
 from face_perception.ros.images import image_message, jpeg_message

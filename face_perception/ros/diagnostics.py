@@ -73,7 +73,7 @@ class Diagnostics:
             **_stage_times(list(health.timings)),
         }
         try:
-            values["gallery_size"] = len(pipeline.roster.lineup().people)
+            values["gallery_size"] = len(pipeline.index.snapshot().people)
         except GalleryError as error:
             problems.append((_ERROR, str(error)))
         if not health.received or now_s - camera.heard_s > MAX_GAP_S:

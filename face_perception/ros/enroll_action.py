@@ -10,8 +10,8 @@ from rclpy.action import ActionServer, CancelResponse
 from rclpy.node import Node
 from rclpy.task import Future
 
+from face_perception.enrollment.live import LOOKS_NEEDED, TIMEOUT_S, LiveEnrollment
 from face_perception.errors import EnrollmentError, FacePerceptionError
-from face_perception.live_enrollment import LOOKS_NEEDED, TIMEOUT_S, LiveEnrollment
 from face_perception.ros.clocks import steady_timer
 from face_perception.ros.optional import action
 from face_perception.ros.services import PipelineAccess

@@ -7,8 +7,8 @@ import cv2
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from face_perception import arrays
 from face_perception.errors import ImageError
+from face_perception.imaging import arrays
 from face_perception.media.photos import read_photo
 from face_perception.media.raw_frames import decode_frame
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from importlib import import_module
 
 from face_perception.errors import FacePerceptionError
-from face_perception.process import silence_video_libraries, stop_request
+from face_perception.runtime.process import silence_video_libraries, stop_request
 
 _SPIN_S = 0.5
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
-from face_perception.compiling import announce_compiling
 from face_perception.errors import FacePerceptionError
 from face_perception.gallery import Gallery
 from face_perception.pipeline import Pipeline
@@ -18,6 +17,7 @@ from face_perception.ros.outputs import Outputs
 from face_perception.ros.parameters import declare_settings
 from face_perception.ros.services import create_services
 from face_perception.ros.worker import Worker
+from face_perception.runtime.compiling import announce_compiling
 from face_perception.threads import use_cores
 
 _SUCCESS, _FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE

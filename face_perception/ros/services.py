@@ -19,7 +19,10 @@ class PipelineAccess(Protocol):
 
 def create_services(node: Node, pipeline: PipelineAccess) -> None:
     def list_people(_: Any, response: Any) -> None:
-        response.people = [msg.Person(**one._asdict()) for one in pipeline().gallery.people()]
+        response.people = [
+            msg.Person(person_id=one.person_id, name=one.name, samples=one.samples)
+            for one in pipeline().gallery.people()
+        ]
 
     def rename(request: Any, _: Any) -> None:
         pipeline(editing=True).gallery.rename(request.old_name, request.new_name)

@@ -8,13 +8,13 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 
 from face_perception.errors import FacePerceptionError
-from face_perception.media.newest import Newest
 from face_perception.pipeline import Pipeline
 from face_perception.ros.diagnostics import Health, Timing
 from face_perception.ros.enroll_action import EnrollAction
 from face_perception.ros.images import pixels_of
 from face_perception.ros.outputs import Outputs
 from face_perception.ros.outputs.result import Result
+from face_perception.runtime.newest import Newest
 from face_perception.tracking.tracker import MAX_GAP_S
 
 _POLL_S = 0.2
@@ -76,7 +76,7 @@ class Worker:
             self.health.skip(str(error))
             return False
         tracked_s = time.monotonic()
-        context = pipeline.track_ids, pipeline.roster.last_people, arrival.info, pipeline.settings
+        context = pipeline.track_ids, pipeline.index.last_people, arrival.info, pipeline.settings
         self._outputs.publish(Result(image.header, bgr, faces, *context))
         done_s = time.monotonic()
         stages_s = decoded_s - started_s, tracked_s - decoded_s, done_s - tracked_s

@@ -3,9 +3,15 @@
 import cv2
 import numpy as np
 
-from face_perception.arrays import Array, Image
-from face_perception.geometry import MIRRORED_ORDER, Similarity, face_pose, roll_deg, turn
-from face_perception.warping import Pyramid
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import (
+    MIRRORED_ORDER,
+    Similarity,
+    face_transform,
+    roll_deg,
+    rotation,
+)
+from face_perception.imaging.warping import Pyramid
 
 LabelledFace = tuple[Image, Array]  # a grey photo and its five points
 
@@ -15,18 +21,18 @@ def mirrored(gray: Image, points: Array) -> LabelledFace:
 
 
 def rolled_to(gray: Image, points: Array, degrees: float) -> LabelledFace:
-    factor, centre = turn(degrees - roll_deg(points)), complex(*np.nanmean(points, axis=0))
+    factor, centre = rotation(degrees - roll_deg(points)), complex(*np.nanmean(points, axis=0))
     transform = Similarity(factor, centre - factor * centre)
     return Pyramid(gray).view(transform.inverse, (gray.shape[1], gray.shape[0])), transform(points)
 
 
 def degraded(gray: Image, points: Array, rng: np.random.Generator) -> Image:
     """With some of: side light, another tone curve, low resolution, and a dim, noisy exposure."""
-    eye_distance = face_pose(points).scale
+    eye_distance = face_transform(points).scale
     height, width = gray.shape
     pixels: Array = gray.astype(np.float32) / 255
     if rng.random() < 0.5:
-        direction = turn(rng.normal(0, 35) + 180 * rng.integers(2), 1 / eye_distance)
+        direction = rotation(rng.normal(0, 35) + 180 * rng.integers(2), 1 / eye_distance)
         x, y = (np.arange(side, dtype=np.float32) for side in (width, height))
         along = (x - points[2, 0]) * direction.real + (y[:, None] - points[2, 1]) * direction.imag
         shadow = (1 + np.tanh(along * rng.uniform(0.7, 5))) / 2

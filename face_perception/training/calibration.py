@@ -8,13 +8,14 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
-from face_perception.arrays import Array
-from face_perception.batch import each
-from face_perception.recognition.decision import Calibration
+from face_perception.alignment.landmarks import Landmarks
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.warping import Frame, Pyramid
+from face_perception.recognition.calibration import Calibration
+from face_perception.recognition.methods.method import Recognizer
 from face_perception.recognition.quality import measure_quality
-from face_perception.recognition.recognizer import Recognizer
+from face_perception.runtime.batch import each
 from face_perception.training.augmentation import LabelledFace, degraded
-from face_perception.warping import Frame, Pyramid
 
 _LIGHTINGS = 12
 _SAMPLES_A_PERSON = (1, 3, 8)
@@ -58,7 +59,7 @@ def room_trials(
             usable = [
                 k
                 for k, f in enumerate(lit)
-                if not measure_quality(Pyramid(f[0]), f[1], math.inf).flaw
+                if not measure_quality(Pyramid(f[0]), Landmarks(f[1], math.inf, f[1])).flaw
             ]
             if len(usable) > len(lit) / 2:
                 trials += people_trials(People(lit, names).at(usable), recognizer, rng, alone)
@@ -69,19 +70,19 @@ def people_trials(
     people: People, recognizer: Recognizer, rng: np.random.Generator, alone: bool = False
 ) -> list[Trial]:
     """One for each count of samples. `alone` enrols one person at a time, and draws once."""
-    described = each("faces", lambda f: recognizer.describe(Frame(f[0]), f[1]), people.faces)
-    descriptions, labels = np.array(described), np.unique(people.names, return_inverse=True)[1]
+    embedded = each("faces", lambda f: recognizer.embed(Frame(f[0]), f[1]), people.faces)
+    embeddings, labels = np.array(embedded), np.unique(people.names, return_inverse=True)[1]
     same = labels[:, None] == np.arange(labels.max() + 1)
     trials = []
     for count in sorted({min(count, same.sum(axis=0).max()) for count in _SAMPLES_A_PERSON}):
         own, strangers = [], []
         for _ in range(1 if alone else 4):
             enrolled = [rng.permutation(np.flatnonzero(column))[:count] for column in same.T]
-            templates = [recognizer.template(descriptions[chosen]) for chosen in enrolled]
+            templates = [recognizer.template(embeddings[chosen]) for chosen in enrolled]
             galleries = [[template] for template in templates] if alone else [templates]
             scores = np.hstack(
                 [
-                    [match(description).scores for description in descriptions]
+                    [match(embedding).scores for embedding in embeddings]
                     for match in map(recognizer.matcher, galleries)
                 ]
             )

@@ -8,12 +8,18 @@ from tqdm import tqdm
 
 from face_perception.alignment import eye_pair, eyes
 from face_perception.alignment.window_classifier import WindowClassifier
-from face_perception.arrays import Array
-from face_perception.geometry import box_centre, centred_box, eye_distance, eye_pair_box, face_box
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import (
+    box_centre,
+    centred_box,
+    eye_distance,
+    eye_pair_box,
+    face_box,
+)
+from face_perception.imaging.warping import Pyramid
 from face_perception.training.augmentation import LabelledFace, rolled_to, varied
 from face_perception.training.rbm import train_linear_rbm
 from face_perception.training.svm import train_rbf_svm
-from face_perception.warping import Pyramid
 
 _ROLLS_DEG = (-20, -15, -10, -5, 0, 5, 10, 15, 20)
 _PASSES = 5

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from face_perception.arrays import Array, Image
 from face_perception.detection.search import CascadeSearch
-from face_perception.warping import Pyramid
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.warping import Pyramid
 
 _LENIENT = CascadeSearch(min_size_px=30, min_neighbors=1, stages=14, min_contrast=4, overhang_px=3)
 

@@ -11,23 +11,23 @@ from sklearn.decomposition import PCA
 from sklearn.utils.extmath import randomized_svd
 from tqdm import tqdm
 
-from face_perception.arrays import Array, Image
-from face_perception.batch import each_seeded
-from face_perception.features.byte_matrix import as_bytes
-from face_perception.features.codebook import unit_rows
-from face_perception.geometry import face_pose
-from face_perception.recognition.hog_bow import (
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import face_transform
+from face_perception.imaging.warping import Pyramid
+from face_perception.learning.byte_matrix import as_bytes
+from face_perception.learning.codebook import unit_rows
+from face_perception.recognition.methods.hog_bow import (
     CONDITIONS_SIZE,
     IDENTITY,
     IDENTITY_SIZE,
     Cohort,
     Projection,
 )
-from face_perception.recognition.hog_words import Vocabulary, face_patches, placed_patches
+from face_perception.recognition.methods.hog_words import Vocabulary, face_patches, placed_patches
+from face_perception.runtime.batch import each_seeded
 from face_perception.training.augmentation import LabelledFace, degraded
-from face_perception.training.hindrances import hindered
+from face_perception.training.occlusions import hindered
 from face_perception.training.scenery import before_a_wall, head_turned, through_another_lens
-from face_perception.warping import Pyramid
 
 _VOCABULARY_FACES, _VOCABULARY_PATCHES = 1000, 300_000
 _REDUCED_SIZE, _WORDS = 48, 128
@@ -197,7 +197,7 @@ def _bags(
         for change in changes:
             gray, points = change(gray, points, rng)
         if _degraded in changes or _hindered in changes:
-            points = points + rng.normal(0, _MISALIGNMENT * face_pose(points).scale, (5, 2))
+            points = points + rng.normal(0, _MISALIGNMENT * face_transform(points).scale, (5, 2))
         return vocabulary.bag(Pyramid(gray), points)
 
     return np.array(each_seeded("bags of words", bag, faces, rng))

@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
-from face_perception.arrays import Array
-from face_perception.features.perceptron import Perceptron
+from face_perception.imaging.arrays import Array
+from face_perception.learning.perceptron import Perceptron
 
 _BATCH = 512
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.cluster import KMeans
 
-from face_perception.arrays import Array, Image
-from face_perception.batch import each, each_seeded
-from face_perception.features.byte_matrix import as_bytes
-from face_perception.features.codebook import unit_rows
-from face_perception.features.perceptron import Perceptron
-from face_perception.recognition.hog_bow_svm import (
+from face_perception.imaging.arrays import Array, Image
+from face_perception.learning.byte_matrix import as_bytes
+from face_perception.learning.codebook import unit_rows
+from face_perception.learning.perceptron import Perceptron
+from face_perception.recognition.methods.hog_bow_svm import (
     Background,
     Codebook,
     block_activities,
@@ -18,8 +17,9 @@ from face_perception.recognition.hog_bow_svm import (
     whitened,
     without,
 )
-from face_perception.recognition.multi_hog import cell_distances, multi_hog
-from face_perception.recognition.portrait import with_mirror
+from face_perception.recognition.methods.multi_hog import cell_distances, multi_hog
+from face_perception.recognition.methods.portrait import with_mirror
+from face_perception.runtime.batch import each, each_seeded
 from face_perception.training.perceptron import train_perceptron
 
 _WORDS, _PATCHES = 600, 500_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from face_perception.arrays import Array
+from face_perception.imaging.arrays import Array
 
 _EPOCHS = 50
 _BATCH = 64

@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from face_perception.arrays import Image
-from face_perception.batch import each
+from face_perception.imaging.arrays import Image
+from face_perception.imaging.warping import Pyramid
 from face_perception.models import save_model
 from face_perception.recognition.catalog import calibration_name
-from face_perception.recognition.hog_bow import HogBow
-from face_perception.recognition.hog_bow_svm import HogBowSvm
-from face_perception.recognition.multi_hog import MultiHog
-from face_perception.recognition.portrait import portrait
-from face_perception.recognition.recognizer import Recognizer
-from face_perception.recognition.sface import SFace
+from face_perception.recognition.methods.hog_bow import HogBow
+from face_perception.recognition.methods.hog_bow_svm import HogBowSvm
+from face_perception.recognition.methods.method import Recognizer
+from face_perception.recognition.methods.multi_hog import MultiHog
+from face_perception.recognition.methods.portrait import portrait
+from face_perception.recognition.methods.sface import SFace
+from face_perception.runtime.batch import each
 from face_perception.settings import SHIPPED_MODELS, Settings
 from face_perception.training import hog_bow
 from face_perception.training.augmentation import LabelledFace, degraded
@@ -29,7 +30,6 @@ from face_perception.training.refinement import train_refiner
 from face_perception.training.scout import train_scout
 from face_perception.training.sets import TrainingSets
 from face_perception.training.verifier import train_verifier
-from face_perception.warping import Pyramid
 
 _CROWD_FROM_THE_WEB = 1500
 

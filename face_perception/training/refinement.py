@@ -7,10 +7,16 @@ from sklearn.linear_model import Ridge
 from tqdm import tqdm
 
 from face_perception.alignment.refinement import ROUNDS, Refiner, look_at
-from face_perception.arrays import Array
-from face_perception.geometry import MEAN_FACE, Similarity, eye_pose, face_pose, turn
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import (
+    MEAN_FACE,
+    Similarity,
+    eye_transform,
+    face_transform,
+    rotation,
+)
+from face_perception.imaging.warping import Pyramid
 from face_perception.training.augmentation import LabelledFace, varied
-from face_perception.warping import Pyramid
 
 _COPIES = 14
 _RIDGE_PER_SAMPLE = 3e-4
@@ -54,8 +60,8 @@ def _robust_ridge(features: Array, moves: Array) -> Ridge:
 def _starting_points(truth: Array, rng: np.random.Generator) -> Array:
     """The mean face, as the eye detector would place it, or as a box or a moving head would."""
     if rng.random() < 0.5:
-        spread = face_pose(truth).scale * (0.04 if rng.random() < 0.75 else 0.11)
-        return eye_pose(truth[:2] + rng.normal(0, spread, (2, 2)))(MEAN_FACE)
-    factor = turn(rng.normal(0, 9), np.exp(rng.normal(0, 0.08)))
+        spread = face_transform(truth).scale * (0.04 if rng.random() < 0.75 else 0.11)
+        return eye_transform(truth[:2] + rng.normal(0, spread, (2, 2)))(MEAN_FACE)
+    factor = rotation(rng.normal(0, 9), np.exp(rng.normal(0, 0.08)))
     motion = Similarity(factor, complex(*rng.normal(0, 0.16, 2)))
-    return (face_pose(truth) @ motion)(MEAN_FACE)
+    return (face_transform(truth) @ motion)(MEAN_FACE)

@@ -8,8 +8,6 @@ from numpy import uint16, uint64
 from scipy.special import expit
 from tqdm import tqdm
 
-from face_perception.arrays import Array, Image, kernel
-from face_perception.batch import each_seeded
 from face_perception.detection import ferns
 from face_perception.detection.scout import (
     DENSE_FERNS,
@@ -22,18 +20,21 @@ from face_perception.detection.scout import (
     Scout,
     standardised,
 )
-from face_perception.geometry import (
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import (
     Similarity,
     box_centre,
     box_framing,
     face_box,
-    face_pose,
-    turn,
+    face_transform,
+    rotation,
 )
+from face_perception.imaging.warping import Pyramid
+from face_perception.runtime.batch import each_seeded
+from face_perception.runtime.kernels import kernel
 from face_perception.training.augmentation import LabelledFace, varied
-from face_perception.training.hindrances import hindered
+from face_perception.training.occlusions import hindered
 from face_perception.training.perceptron import train_perceptron
-from face_perception.warping import Pyramid
 
 _FERNS_AFTER_ROUNDS = (8, 24, DENSE_FERNS, 128, 256, 384, 512, 768)
 _TILTS_DEG = range(0, 360, TILT_STEP_DEG)
@@ -74,9 +75,9 @@ def _face_windows(face: LabelledFace, rng: np.random.Generator) -> Array:
         frame = Pyramid(hindered(gray, points, rng) if rng.random() < 0.15 else gray)
         for degrees in rng.choice(_TILTS_DEG, _WINDOWS_A_LOOK):
             tilt, zoom, *shift = rng.uniform(-0.55, 0.55, 4)
-            factor = turn(tilt * TILT_STEP_DEG - degrees, SCALE_STEP**zoom / FACE_PX)
+            factor = rotation(tilt * TILT_STEP_DEG - degrees, SCALE_STEP**zoom / FACE_PX)
             centre = complex(*np.multiply(shift, ferns.STEP_PX) + ferns.RADIUS_PX)
-            to_image = face_pose(points) @ box_framing() @ Similarity(factor, -factor * centre)
+            to_image = face_transform(points) @ box_framing() @ Similarity(factor, -factor * centre)
             x, y = ferns.turned_disc(degrees).T
             windows.append(frame.view(to_image, (FACE_PX + 1,) * 2)[y, x])
     return np.array(windows)

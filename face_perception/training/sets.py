@@ -5,15 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
-from face_perception.arrays import Image
-from face_perception.batch import each
-from face_perception.datasets import labelled_points, person_of, photos_in, read_gray, read_labelled
+from face_perception.detection.detector import FaceDetector, most_central
 from face_perception.errors import FacePerceptionError
-from face_perception.locator import FaceLocator, most_central
+from face_perception.imaging.arrays import Image
+from face_perception.imaging.warping import Pyramid
+from face_perception.runtime.batch import each
 from face_perception.settings import Settings
 from face_perception.training.augmentation import LabelledFace
 from face_perception.training.calibration import People
-from face_perception.warping import Pyramid
+from face_perception.training.datasets import (
+    labelled_points,
+    person_of,
+    photos_in,
+    read_gray,
+    read_labelled,
+)
 
 _ROOMS = ("orl", "studio_pairs")
 _SETS = ("landmarks", "no_faces", "identities", "studio_singles", *_ROOMS)
@@ -64,11 +70,11 @@ class TrainingSets:
         return self.identities.among(set(names) - held_out), self.identities.among(held_out)
 
     def _located(self, name: str) -> People:
-        locator, folder = FaceLocator.load(self._models, Settings()), self._data / name
+        detector, folder = FaceDetector.load(self._models, Settings()), self._data / name
 
         def locate(path: Path) -> LabelledFace | None:
             gray = read_gray(path)
-            found = locator.search(Pyramid(gray))
+            found = detector.search(Pyramid(gray))
             return (gray, most_central(found, gray.shape).points) if found else None
 
         paths = photos_in(folder)

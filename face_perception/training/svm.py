@@ -8,8 +8,8 @@ squared hinge loss plus the norm of the decision function.
 import numpy as np
 from scipy.optimize import minimize
 
-from face_perception.arrays import Array
-from face_perception.features.rbf import rbf_kernel
+from face_perception.imaging.arrays import Array
+from face_perception.learning.rbf import rbf_kernel
 
 _REGULARISATION = 1e-5
 _ITERATIONS = 250

@@ -68,11 +68,11 @@ def test_parameters_change_while_it_runs_and_a_refusal_leaves_the_old_value(peer
             assert reason in refusal.reason
             assert peer.get(name) == before
         assert peer.answers(image_message(ADA), ["faces/aligned"])[0].width == 50
-        [described] = peer.call(
+        [embedded] = peer.call(
             "describe_parameters", DescribeParameters, names=["min_face_px"]
         ).descriptors
-    assert "smallest face" in described.description
-    assert described.integer_range[0].from_value == 24
+    assert "smallest face" in embedded.description
+    assert embedded.integer_range[0].from_value == 24
 
 
 def test_diagnostics_go_by_simulated_time_and_tell_of_each_fault(peer, log, gallery_path):

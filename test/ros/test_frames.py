@@ -114,9 +114,9 @@ def test_a_bad_frame_is_skipped_with_its_numbers(shared, fields, message):
 
 
 def test_compressed_frames(shared):
-    def compressed(pixels, extension, described, cut=None):
+    def compressed(pixels, extension, embedded, cut=None):
         data = array.array("B", cv2.imencode(extension, pixels)[1].tobytes()[:cut])
-        return CompressedImage(format=described, data=data)
+        return CompressedImage(format=embedded, data=data)
 
     assert shared.set("image_transport", "compressed").successful
     shared.start_camera(kind=CompressedImage, topic="image/compressed")

@@ -1,6 +1,6 @@
 """The installed launch files, read with stand-ins for `launch`, which has no wheels.
 
-The processes that they describe are then really started.
+The processes that they embed are then really started.
 """
 
 import os
@@ -19,7 +19,7 @@ SHARE = "share/face_perception"
 
 
 @pytest.fixture
-def described(monkeypatch):
+def embedded(monkeypatch):
     """A launch file's nodes, with each substitution replaced by its text."""
 
     def nodes_of(file, **given):
@@ -79,13 +79,13 @@ def started(node, folder):
     return running_node(log, *arguments, command=command, env=environment, **values)
 
 
-def test_the_node_alone_leaves_its_settings_to_the_parameter_file(described):
-    [node] = described("face_perception.launch.py")
+def test_the_node_alone_leaves_its_settings_to_the_parameter_file(embedded):
+    [node] = embedded("face_perception.launch.py")
     assert node["parameters"] == [str(installed(f"{SHARE}/config/face_perception.yaml"))]
 
 
-def test_the_camera_and_the_node(described, gallery_path, tmp_path):
-    nodes = described(
+def test_the_camera_and_the_node(embedded, gallery_path, tmp_path):
+    nodes = embedded(
         "camera.launch.py",
         source=write_video(tmp_path / "hall.avi", [scene(ADA)] * 10),
         field_of_view_deg="60",
@@ -107,7 +107,7 @@ def test_the_camera_and_the_node(described, gallery_path, tmp_path):
 
 
 @pytest.mark.parametrize("words", readme_commands("ros2"), ids=" ".join)
-def test_the_readmes_launch_lines(described, words):
+def test_the_readmes_launch_lines(embedded, words):
     _, package, file, *arguments = words
-    nodes = described(file, **dict(argument.split(":=") for argument in arguments))
+    nodes = embedded(file, **dict(argument.split(":=") for argument in arguments))
     assert {node["package"] for node in nodes} == {package}

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from face_perception import Status
-from face_perception.media.colors import COLORS
+from face_perception.display.colors import COLORS
 from harness import NODE, Image, image_message, running_node, without_package
 from support import ADA, GRACE, ROOT, cli, pair, scene
 

@@ -6,9 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from face_perception.arrays import Array
-from face_perception.batch import each, each_seeded
 from face_perception.detection.cascade import cascade_path
+from face_perception.detection.detector import FaceDetector
 from face_perception.errors import FacePerceptionError
 from face_perception.evaluation.alignment import GOOD_OVERLAP, located_points
 from face_perception.evaluation.dissertation.sliding import (
@@ -24,7 +23,8 @@ from face_perception.evaluation.dissertation.window_features import (
     Feature,
 )
 from face_perception.evaluation.report import Figure, Report
-from face_perception.geometry import (
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import (
     EYE_PAIR_WIDTH,
     box_centre,
     centred_box,
@@ -34,9 +34,9 @@ from face_perception.geometry import (
     face_box,
     overlap,
 )
-from face_perception.locator import FaceLocator
+from face_perception.imaging.warping import Pyramid
+from face_perception.runtime.batch import each, each_seeded
 from face_perception.training.augmentation import LabelledFace, mirrored
-from face_perception.warping import Pyramid
 
 CORE_FACES = 300
 _RATIOS = np.arange(1, 2.01, 0.125)  # of the cropped face's width to the window's
@@ -70,7 +70,7 @@ def train_pair_detector(
 def measure(
     core: Sequence[LabelledFace],
     faces: Sequence[LabelledFace],
-    locator: FaceLocator,
+    detector: FaceDetector,
     pair_cascade: Path | None,
     report: Report,
     rng: np.random.Generator,
@@ -90,7 +90,7 @@ def measure(
         zip(names, each_seeded("eye-pair detectors", boxes_by, names, rng), strict=True)
     )
     found[cascade_name] = [cascade(search) for search in searches]
-    points = each("pipeline", lambda face: located_points(locator, face), faces)
+    points = each("pipeline", lambda face: located_points(detector, face), faces)
     found["pipeline"] = [None if five is None else eye_pair_box(five) for five in points]
 
     limits = np.linspace(0, 1, 101)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from face_perception.arrays import Array
-from face_perception.batch import each_seeded
+from face_perception.detection.detector import FaceDetector
 from face_perception.evaluation.alignment import Miss, alignment_row, located_points
 from face_perception.evaluation.dissertation.chapter_2 import (
     eye_boxes,
@@ -26,17 +25,18 @@ from face_perception.evaluation.dissertation.window_features import (
     EYE_PAIR_FEATURES,
 )
 from face_perception.evaluation.report import Report
-from face_perception.geometry import (
+from face_perception.imaging.arrays import Array
+from face_perception.imaging.geometry import (
     EYE_PAIR_WIDTH,
     Similarity,
     box_centre,
     centred_box,
     eye_pair_box,
-    eye_pose,
+    eye_transform,
 )
-from face_perception.locator import FaceLocator
+from face_perception.imaging.warping import Pyramid, framing
+from face_perception.runtime.batch import each_seeded
 from face_perception.training.augmentation import LabelledFace, mirrored, rolled_to
-from face_perception.warping import Pyramid, framing
 
 _TRAINING_ROLLS_DEG = (-20, -15, -10, -5, 5, 10, 15, 20)
 _ROTATIONS_DEG = range(-30, 31, 2)
@@ -51,7 +51,7 @@ _TRAINING_PHOTOS = 4
 class EyeFinder:
     pair: Detector
     eyes: dict[str, Detector]
-    locator: FaceLocator
+    detector: FaceDetector
 
     def __call__(self, face: LabelledFace, rng: np.random.Generator) -> dict[str, Array | None]:
         """The two eyes, by each method."""
@@ -60,18 +60,18 @@ class EyeFinder:
         found = {
             name: box_centre(best_two(d.ranked_boxes(in_pair))) for name, d in self.eyes.items()
         }
-        return {**found, "pipeline": located_points(self.locator, face)}
+        return {**found, "pipeline": located_points(self.detector, face)}
 
 
 def measure(
     core: Sequence[LabelledFace],
     sets: dict[str, list[LabelledFace]],
     imm_labels: Array,
-    locator: FaceLocator,
+    detector: FaceDetector,
     report: Report,
     rng: np.random.Generator,
 ) -> None:
-    finder = _train(core, locator, rng)
+    finder = _train(core, detector, rng)
     for set_name, faces in sets.items():
         results = each_seeded(set_name, finder, faces, rng)
         for method in results[0]:
@@ -103,7 +103,7 @@ def _eye_search(frame: Pyramid, pair_box: Array) -> Search:
 
 
 def _train(
-    core: Sequence[LabelledFace], locator: FaceLocator, rng: np.random.Generator
+    core: Sequence[LabelledFace], detector: FaceDetector, rng: np.random.Generator
 ) -> EyeFinder:
     faces = [one for face in core for one in (face, mirrored(*face))]
     faces += [rolled_to(*face, rng.choice(_TRAINING_ROLLS_DEG)) for face in faces]
@@ -120,7 +120,7 @@ def _train(
         return train_detector(feature, examples, _WRONG_EYE, rng)
 
     *eyes, pair = each_seeded("eye detectors", trained, [*EYE_FEATURES, "pair"], rng)
-    return EyeFinder(pair, dict(zip(EYE_FEATURES, eyes, strict=True)), locator)
+    return EyeFinder(pair, dict(zip(EYE_FEATURES, eyes, strict=True)), detector)
 
 
 def _recognition(
@@ -132,7 +132,7 @@ def _recognition(
     seed: int,
 ) -> None:
     people = ClosedSet(labels, np.array([two is not None for two in eyes]))
-    poses = [Similarity(1) if two is None else eye_pose(two) for two in eyes]
+    poses = [Similarity(1) if two is None else eye_transform(two) for two in eyes]
     unturned = [Similarity(pose.scale, pose.shift) for pose in poses]
     for measure, placed in (("not rotated %", unturned), ("rotated %", poses)):
         views = zip(faces, placed, strict=True)

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from face_perception.arrays import Array, Image
-from face_perception.batch import each
 from face_perception.evaluation.dissertation.closed_set import (
     MIRRORINGS,
     nearest_neighbour,
@@ -15,9 +13,11 @@ from face_perception.evaluation.dissertation.closed_set import (
 )
 from face_perception.evaluation.report import Report
 from face_perception.evaluation.subjects import Subjects
-from face_perception.features.hog import patch_corners
-from face_perception.recognition.multi_hog import GRIDS, MultiHog, cell_distances, multi_hog
-from face_perception.recognition.portrait import SIZE
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.hog import patch_corners
+from face_perception.recognition.methods.multi_hog import GRIDS, MultiHog, cell_distances, multi_hog
+from face_perception.recognition.methods.portrait import SIZE
+from face_perception.runtime.batch import each
 
 _STEP_PX, _SMALLEST = 2, (72, 80)
 # The last is the whole portrait.

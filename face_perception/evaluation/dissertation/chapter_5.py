@@ -5,8 +5,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from face_perception.arrays import Array, Image
-from face_perception.batch import each
 from face_perception.evaluation.dissertation.closed_set import (
     MIRRORINGS,
     portraits_of,
@@ -16,8 +14,10 @@ from face_perception.evaluation.dissertation.closed_set import (
 )
 from face_perception.evaluation.report import Report
 from face_perception.evaluation.subjects import Subjects
+from face_perception.imaging.arrays import Array, Image
 from face_perception.models import load_model
-from face_perception.recognition.hog_bow_svm import Codebook
+from face_perception.recognition.methods.hog_bow_svm import Codebook
+from face_perception.runtime.batch import each
 
 _COST = 2.0
 _SIFT_SPAN = 6  # OpenCV's descriptor covers this many times its keypoint's size

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from face_perception.arrays import Array, Image
-from face_perception.batch import each_seeded
 from face_perception.evaluation.report import Figure
 from face_perception.evaluation.subjects import Subjects, draw_samples
-from face_perception.features.codebook import unit_rows
-from face_perception.features.hog import binned_integral, grid_histograms
-from face_perception.features.l2_svm import one_against_all
-from face_perception.features.rbf import rbf_kernel
-from face_perception.recognition.portrait import SIZE, portrait, with_mirror
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.hog import binned_integral, grid_histograms
+from face_perception.learning.codebook import unit_rows
+from face_perception.learning.l2_svm import one_against_all
+from face_perception.learning.rbf import rbf_kernel
+from face_perception.recognition.methods.portrait import SIZE, portrait, with_mirror
+from face_perception.runtime.batch import each_seeded
 
 DRAWS = 10
 MIRRORINGS = {"mirrored": True, "not mirrored": False}

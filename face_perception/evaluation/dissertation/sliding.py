@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.svm import SVC
 
 from face_perception.alignment.window_classifier import WindowClassifier
-from face_perception.arrays import Array, Image
 from face_perception.evaluation.dissertation.window_features import Feature
-from face_perception.features.hog import patch_corners
-from face_perception.geometry import box_centre
-from face_perception.warping import Pyramid
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import box_centre
+from face_perception.imaging.hog import patch_corners
+from face_perception.imaging.warping import Pyramid
 
 GAMMA, COST = 1.0, 6.0
 _ROUNDS = 5

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from sklearn.decomposition import PCA
 
-from face_perception.arrays import Array, Image
-from face_perception.features.codebook import unit_rows
-from face_perception.features.hog import binned_integral, grid_histograms, patch_corners
-from face_perception.features.windows import sliding_windows
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.hog import binned_integral, grid_histograms, patch_corners
+from face_perception.imaging.windows import sliding_windows
+from face_perception.learning.codebook import unit_rows
 from face_perception.training.rbm import train_linear_rbm
 
 DOG_SIGMAS = (0.5, 2.0)  # the text gives 1 for both, which would cancel

@@ -5,8 +5,8 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from face_perception.display.colors import COLORS
 from face_perception.face import Face
-from face_perception.media.colors import COLORS
 from face_perception.ros.outputs.result import Result, Topic
 
 _HEAD_M, _TEXT_M = 0.18, 0.08

@@ -7,7 +7,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import RegionOfInterest
 
 from face_perception.face import Face
-from face_perception.geometry import Box
+from face_perception.imaging.geometry import Box
 from face_perception.ros.images import image_message
 from face_perception.ros.optional import msg
 from face_perception.ros.outputs.result import Output, Result, Topic

@@ -9,10 +9,10 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
 
-from face_perception.arrays import Image
 from face_perception.face import Face
 from face_perception.gallery import Person
-from face_perception.geometry import position_m
+from face_perception.imaging.arrays import Image
+from face_perception.imaging.geometry import position_m
 from face_perception.ros.optional import qos_events
 from face_perception.settings import Settings
 

@@ -8,10 +8,10 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from face_perception.face import Face
-from face_perception.geometry import box_view
+from face_perception.imaging.geometry import box_view
+from face_perception.imaging.warping import Frame
 from face_perception.ros.images import image_message
 from face_perception.ros.outputs.result import Result, Topic
-from face_perception.warping import Frame
 
 _SIDE_PX = 128
 # In the order of a face's points. Right is the person's own, so the viewer's left.

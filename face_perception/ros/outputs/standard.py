@@ -31,7 +31,7 @@ def _largest_crop(result: Result) -> Image | None:
 
 
 def _debug_image(result: Result) -> Image:
-    from face_perception.media.drawing import annotated  # its fonts load only once someone looks
+    from face_perception.display.drawing import annotated  # its fonts load only once someone looks
 
     picture = annotated(result.bgr, result.faces, rotate=result.settings.rotate)
     return image_message(result.header, picture)

@@ -1,0 +1,1 @@
+"""Collects a person's samples, and checks that they show one person."""

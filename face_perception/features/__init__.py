@@ -1,1 +1,0 @@
-"""Image features: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Array types, geometry, warping and image features."""

@@ -1,0 +1,107 @@
+"""Cuts turned and scaled views out of a frame."""
+
+from abc import ABC, abstractmethod
+
+import cv2
+import numpy as np
+
+from face_perception.errors import ImageError
+from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.geometry import Similarity
+
+MAX_SIDE_PX = 32_000  # OpenCV's warps address pixels with 16 bits
+_MAX_SHRINK = 1.6  # a bilinear warp that shrinks more than this aliases
+_HALVING_MARGIN_PX = 4  # of a view: how far the blur of the halvings reaches
+
+
+class Viewable(ABC):
+    @abstractmethod
+    def view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
+        """One warp to a width and height. Past the image's edge, its border pixels repeat."""
+
+    def view_around(self, centre: Array, pixel: float, size: tuple[int, int]) -> Image:
+        """An unturned view, each of whose pixels is `pixel` of the image's wide."""
+        origin = complex(*centre) - pixel * complex(size[0] - 1, size[1] - 1) / 2
+        return self.view(Similarity(pixel, origin), size)
+
+
+class Pyramid(Viewable):
+    """An image and its halvings, each made when a view first needs it."""
+
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self._levels = [image]
+
+    def view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
+        halved, factor = self._halved_for(to_image.scale)
+        return cv2.warpAffine(
+            halved,
+            (Similarity(factor) @ to_image).matrix,
+            size,
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+
+    def resized(self, size: tuple[int, int]) -> Image:
+        """The whole image at a width and height."""
+        return cv2.resize(self._halved_for(self.image.shape[1] / size[0])[0], size)
+
+    def _halved_for(self, shrink: float) -> tuple[Image, float]:
+        level = 0
+        while shrink > _MAX_SHRINK * 2**level:
+            level += 1
+            if level == len(self._levels):
+                self._levels.append(cv2.pyrDown(self._levels[-1]))
+        return self._levels[level], 0.5**level
+
+
+class Rotated(Viewable):
+    """An image in other coordinates, such as those in which a face is level. No pixel is moved."""
+
+    def __init__(self, frame: Viewable, to_frame: Similarity) -> None:
+        self._frame, self.to_frame = frame, to_frame
+
+    def view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
+        return self._frame.view(self.to_frame @ to_image, size)
+
+
+class Frame:
+    """A BGR or grey image, in the two forms that the pipeline cuts views from."""
+
+    def __init__(self, image: Image) -> None:
+        if not isinstance(image, np.ndarray):
+            raise ImageError(f"expected an image as a NumPy array, got {type(image).__name__}")
+        channels = image.shape[2] if image.ndim == 3 else int(image.ndim == 2)
+        if image.dtype != np.uint8 or channels not in (1, 3, 4) or image.size == 0:
+            raise ImageError(
+                "expected a uint8 BGR, BGRA or grey image with at least one pixel, "
+                f"got {image.dtype} of shape {image.shape}"
+            )
+        if max(image.shape) > MAX_SIDE_PX:
+            raise ImageError(f"an image's side may be {MAX_SIDE_PX} px at most, got {image.shape}")
+        self.shape = image.shape[:2]
+        self._pixels = np.ascontiguousarray(image.reshape(self.shape) if channels == 1 else image)
+        is_gray = channels == 1
+        self.gray = Pyramid(
+            self._pixels if is_gray else cv2.cvtColor(self._pixels, cv2.COLOR_BGR2GRAY)
+        )
+
+    def color_view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
+        """As BGR. Only the part in view is halved: in colour, the whole frame would be dear."""
+        middle = to_image.factor * complex(*size) / 2 + to_image.shift
+        turned = abs(to_image.factor.real) + abs(to_image.factor.imag)
+        reach = turned * (max(size) / 2 + _HALVING_MARGIN_PX) + 1
+        (left, right), (top, bottom) = (
+            (min(max(int(at - reach), 0), side - 1), max(int(at + reach), 0) + 1)
+            for at, side in ((middle.real, self.shape[1]), (middle.imag, self.shape[0]))
+        )
+        part = Pyramid(self._pixels[top:bottom, left:right])
+        view = part.view(Similarity(1, -complex(left, top)) @ to_image, size)
+        if view.shape[2:] == (3,):
+            return view
+        return cv2.cvtColor(view, cv2.COLOR_GRAY2BGR if view.ndim == 2 else cv2.COLOR_BGRA2BGR)
+
+
+def framing(eye_distance_px: float, width: int, eye_row: float) -> Similarity:
+    """From a view's pixels to the mean face, which it shows upright and centred across."""
+    return Similarity(eye_distance_px, complex((width - 1) / 2, eye_row)).inverse

@@ -1,0 +1,1 @@
+"""Small learnt models: codebooks, SVMs and networks."""

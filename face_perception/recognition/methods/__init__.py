@@ -1,0 +1,1 @@
+"""The recognition methods. `catalog.py` lists them by name."""
