@@ -1,7 +1,6 @@
 """The `enroll` command."""
 
 import logging
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -14,7 +13,7 @@ from face_perception.cli.outcome import BatchOutcome
 from face_perception.cli.results import table
 from face_perception.cli.startup import open_pipeline
 from face_perception.enrollment.collection import Embedded, Enrollment
-from face_perception.enrollment.live import LOOKS_NEEDED, TIMEOUT_S
+from face_perception.enrollment.live import SAMPLES_NEEDED
 from face_perception.errors import EnrollmentError, GalleryError, ImageError
 from face_perception.gallery import clean_name
 from face_perception.media.photos import NotAPhotoError, read_photo
@@ -72,15 +71,15 @@ def enroll_camera(name: str, camera: str, settings: Settings, force: bool) -> No
     pipeline.warm_up()
     source = open_source(camera)
     _log.info("Look at the camera, and turn your head a little.")
-    deadline_s = time.monotonic() + TIMEOUT_S
-    with closing(source.frames()) as frames, tqdm(total=LOOKS_NEEDED, unit="look") as progress:
+    with closing(source.frames()) as frames, tqdm(total=SAMPLES_NEEDED, unit="sample") as progress:
         for frame in frames:
+            live.check_time()
             if frame is not None:
                 pipeline.track(frame.bgr, frame.stamp_s)
                 live.look()
                 progress.set_postfix_str(live.hint, refresh=progress.postfix != live.hint)
-                progress.update(live.looks - progress.n)
-            if live.done or time.monotonic() > deadline_s:
+                progress.update(live.samples - progress.n)
+            if live.done:
                 break
     if not live.done:
         raise EnrollmentError(f"too few usable frames from {source.name}: {live.hint}")

@@ -1,17 +1,19 @@
 """Learns one tracked face in a few seconds, while recognition goes on."""
 
 import math
+import time
 
-from face_perception.alignment.landmarks import Landmarks
 from face_perception.enrollment.collection import Enrollment, choose_subject
 from face_perception.errors import AlreadyEnrolledError, EnrollmentError
-from face_perception.imaging.warping import Frame
+from face_perception.identification.observation import Observation
 from face_perception.tracking.tracker import Tracker
 
-LOOKS_NEEDED = 15
-TIMEOUT_S = 30.0  # for the shells, which have the clock
-_LOOK_INTERVAL_S = 0.2
+# Three seconds of a face: time enough to turn the head a little.
+SAMPLES_NEEDED = 15
+SAMPLE_INTERVAL_S = 0.2
+TIMEOUT_S = 30.0
 GOING_WELL = "turn your head a little"
+LOOKS_NEEDED = SAMPLES_NEEDED
 
 
 class LiveEnrollment:
@@ -20,50 +22,64 @@ class LiveEnrollment:
     def __init__(self, enrollment: Enrollment, tracker: Tracker, track_id: int | None) -> None:
         self._enrollment, self._tracker = enrollment, tracker
         self.name, self.track_id = enrollment.name, track_id
-        self._pinned = track_id is not None
-        self._looked_s = -math.inf
-        self.looks = 0
+        self.timeout_s = TIMEOUT_S  # by the wall clock, from now
+        self.samples = 0
         self.hint = "no frames"  # what the person should change
+        self._pinned = track_id is not None
+        self._started_s, self._sampled_s = time.monotonic(), -math.inf
+
+    @property
+    def looks(self) -> int:
+        return self.samples
 
     @property
     def progress(self) -> float:
-        return self.looks / LOOKS_NEEDED
+        return self.samples / SAMPLES_NEEDED
 
     @property
     def done(self) -> bool:
-        return self.looks == LOOKS_NEEDED
+        return self.samples >= SAMPLES_NEEDED
+
+    def check_time(self) -> None:
+        """Raises `EnrollmentError` once the time is up. Call it while no frames come."""
+        if not self.done and time.monotonic() - self._started_s > self.timeout_s:
+            count = f"{self.samples} of {SAMPLES_NEEDED} samples"
+            raise EnrollmentError(f"timed out with {count}: {self.hint}", self.hint)
 
     def look(self) -> None:
         """Call after each `Pipeline.track`. Raises `EnrollmentError` if going on cannot help."""
+        if self.done:
+            return
+        self.check_time()
         tracker = self._tracker
         if self._pinned and self.track_id not in tracker.track_ids:
-            raise EnrollmentError(f"there is no track {self.track_id} in view")
-        waited = tracker.now_s - self._looked_s >= _LOOK_INTERVAL_S - 1e-6
-        if tracker.frame is None or not waited or self.done:
+            raise EnrollmentError(f"there is no track {self.track_id} in view", "the face has left")
+        if tracker.now_s - self._sampled_s < SAMPLE_INTERVAL_S - 1e-6:
             return
-        self._looked_s = tracker.now_s
+        self._sampled_s = tracker.now_s
         try:
-            track_id, face = self._subject(tracker.frame)
-            self._enrollment.add_video_face(tracker.frame, face)
+            track_id, seen = self._subject()
+            self._enrollment.add_video_face(seen.frame, seen.landmarks)
         except AlreadyEnrolledError:
             raise
         except EnrollmentError as refusal:
             self.hint = refusal.hint
         else:
             self.track_id, self.hint = track_id, GOING_WELL
-            self.looks += 1
+            self.samples += 1
 
     def commit(self) -> int:
         return self._enrollment.commit()
 
-    def _subject(self, frame: Frame) -> tuple[int, Landmarks]:
-        """After a track has ended, a face that resembles the looks so far may carry on."""
-        in_view = {key: seen.landmarks for key, seen in self._tracker.in_view.items()}
-        if not self._pinned:
-            faces, force = list(in_view.values()), self._enrollment.force
-            chosen = choose_subject(faces, frame.shape, force, is_photo=False)
+    def _subject(self) -> tuple[int, Observation]:
+        """After a track has ended, a face that resembles the samples so far may carry on."""
+        in_view = self._tracker.in_view
+        if in_view and not self._pinned:
+            ids = {seen.landmarks: track_id for track_id, seen in in_view.items()}
+            shape = next(iter(in_view.values())).frame.shape
+            chosen = ids[choose_subject(list(ids), shape, self._enrollment.force, is_photo=False)]
             if self.track_id not in self._tracker.track_ids:
-                return next(item for item in in_view.items() if item[1] is chosen)
-        if self.track_id not in in_view:
+                return chosen, in_view[chosen]
+        if self.track_id is None or self.track_id not in in_view:
             raise EnrollmentError("the face is out of view", "no face")
         return self.track_id, in_view[self.track_id]
