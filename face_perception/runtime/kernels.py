@@ -5,6 +5,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from face_perception.runtime.kernel_cache import enable_cache
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Reordering sums lets loops vectorise; NaN and infinity keep their meaning.
@@ -18,10 +20,9 @@ _OPTIONS = {
 
 def kernel(function: _Function) -> _Function:
     """Compile with Numba on first use, and keep the result on disk where that is possible."""
-    try:
-        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither the install nor the home folder is writable
-        return cast(_Function, numba.njit(**_OPTIONS)(function))
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    enable_cache(dispatcher)
+    return cast(_Function, dispatcher)
 
 
 def subkernel(function: _Function) -> _Function:
