@@ -2,36 +2,39 @@
 
 import difflib
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
-
-import platformdirs
-import yaml
 
 from face_perception.errors import SettingsError
 
 RECOGNIZERS = ("hog-bow", "hog-bow-svm", "multi-hog-mmd", "multi-hog-mlpd", "sface")
 ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 SHIPPED_MODELS = Path(__file__).with_name("models")
+_MAX_SHOWN_LETTERS = 60
 _KINDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 
 
 def _setting(default: Any, description: str, use: str, live: bool = False, **limits: Any) -> Any:
     """`use` groups the flags of a command. A `live` setting can change while the pipeline runs."""
-    return field(
-        default=default, metadata={"help": description, "use": use, "live": live, **limits}
-    )
+    metadata = {"help": description, "use": use, "live": live, **limits}
+    return field(default=default, repr=not metadata.get("secret"), metadata=metadata)
 
 
 @dataclass(frozen=True)
 class Settings:
+    """What a user can set. Each value is checked, and a wrong one raises `SettingsError`."""
+
     gallery: str = _setting(
         "", "The gallery file. Empty means the one in the user's data folder.", "gallery"
     )
     gallery_server: str = _setting(
-        "", "A PostgreSQL URL. The gallery file is then a mirror of that server.", "gallery"
+        "",
+        "A PostgreSQL URL. The gallery file is then a mirror of that server.",
+        "gallery",
+        secret=True,
     )
     recognizer: str = _setting("hog-bow", "The recognition method.", "method", choices=RECOGNIZERS)
     models_dir: str = _setting(
@@ -72,7 +75,7 @@ class Settings:
     )
     rotate: int = _setting(
         0,
-        "The clockwise turn, in degrees, that makes the camera's picture upright.",
+        "The clockwise rotation, in degrees, that makes the camera's picture upright.",
         "photos",
         live=True,
         choices=(0, 90, 180, 270, -90),
@@ -98,6 +101,8 @@ class Settings:
         for setting in fields(self):
             value = typed(setting.name, getattr(self, setting.name), type(setting.default))
             _check_limits(setting.name, value, setting.metadata)
+            if isinstance(value, str):
+                _check_text(setting.name, value)
             object.__setattr__(self, setting.name, value)
 
     @classmethod
@@ -106,19 +111,24 @@ class Settings:
         for key in values:
             if key not in names:
                 close = difflib.get_close_matches(str(key), names, 1)
-                hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(names)}"
-                raise SettingsError(f"there is no setting {key!r}: {hint}")
+                advice = f"did you mean {close[0]}?" if close else f"there are {', '.join(names)}"
+                raise SettingsError(f"there is no setting {_shown(key)}: {advice}")
         return cls(**values)
 
     @classmethod
     def from_file(cls, path: Path) -> "Settings":
         """Read the node's parameter file, or one that lists the settings alone."""
+        from face_perception.runtime.parameter_file import read_parameters  # YAML loads slowly
+
         try:
-            return cls.from_mapping(_parameters(yaml.safe_load(path.read_bytes())))
-        except (OSError, yaml.YAMLError, SettingsError) as error:
+            values = read_parameters(Path(path), [setting.name for setting in fields(cls)])
+            ours = (key for key in values if not str(key).startswith(ROS_OWN_PARAMETERS))
+            return cls.from_mapping({key: values[key] for key in ours})
+        except (OSError, SettingsError) as error:
             raise SettingsError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
     def changed_live(self, values: Mapping[str, Any]) -> "Settings":
+        """A copy with new values, for the settings that may change while the pipeline runs."""
         changed = self.from_mapping(vars(self) | dict(values))
         for setting in fields(self):
             name = setting.name
@@ -132,11 +142,14 @@ class Settings:
 
     @property
     def gallery_path(self) -> Path:
+        import platformdirs
+
         default = platformdirs.user_data_path("face_perception") / "gallery.db"
         return Path(self.gallery or default).expanduser()
 
 
 def typed(name: str, value: Any, kind: type) -> Any:
+    """The value as `kind`, if it can be that without any loss."""
     if kind is str and isinstance(value, str | os.PathLike | None):
         return os.fspath(value or "")
     if kind is bool and isinstance(value, bool):
@@ -149,7 +162,7 @@ def typed(name: str, value: Any, kind: type) -> Any:
         else:
             if kind is float or number.is_integer():
                 return kind(number)
-    raise SettingsError(f"{name} must be {_KINDS[kind]}, got {value!r}")
+    raise SettingsError(f"{name} must be {_KINDS[kind]}, got {_shown(value)}")
 
 
 def limits_of(metadata: Mapping[str, Any]) -> str:
@@ -162,32 +175,30 @@ def limits_of(metadata: Mapping[str, Any]) -> str:
 def _check_limits(name: str, value: Any, metadata: Mapping[str, Any]) -> None:
     low, high = metadata.get("range", (value, value))
     if value not in metadata.get("choices", [value]) or not low <= value <= high:
-        raise SettingsError(f"{name} must be {limits_of(metadata)}, got {value!r}")
+        raise SettingsError(f"{name} must be {limits_of(metadata)}, got {_shown(value)}")
 
 
-def _parameters(document: Any) -> dict[str, Any]:
-    if document is None:
-        return {}
-    if not isinstance(document, dict):
-        raise SettingsError("expected lines of the form 'name: value'")
-    sections = _node_sections(document, "")
-    if not sections:
-        return document
-    # A robot's file may hold other nodes' parameters too.
-    ours = [name for name in sections if name.rpartition("/")[2] in ("face_perception", "*", "**")]
-    if not ours and len(sections) > 1:
-        raise SettingsError(f"none of its nodes is face_perception: {', '.join(sections)}")
-    merged: dict[str, Any] = {}
-    for name in ours or sections:
-        merged |= _parameters(sections[name])
-    return {key: merged[key] for key in merged if not str(key).startswith(ROS_OWN_PARAMETERS)}
+def without_password(address: str) -> str:
+    """A database's URL, or its list of keyword=value pairs, as it may be shown."""
+    address = re.sub(r"(?is)[\s?&]*\w*password\s*=.*", "", address)
+    scheme, slashes, rest = address.partition("://") if "://" in address else ("", "", address)
+    return scheme + slashes + re.sub(r"(?s):.*@", "@", rest)
 
 
-def _node_sections(document: dict[str, Any], prefix: str) -> dict[str, Any]:
-    sections = {}
-    for key, value in document.items():
-        if key == "ros__parameters":
-            sections[prefix] = value
-        elif isinstance(value, dict):
-            sections |= _node_sections(value, f"{prefix}/{key}")
-    return sections
+def _check_text(name: str, text: str) -> None:
+    if control := re.search(r"[\x00-\x1f]", text):
+        raise SettingsError(f"{name} holds the control character {control[0]!r}")
+    if name == "gallery" and "://" in text:
+        raise SettingsError("gallery must be a file. A server's URL goes in gallery_server")
+    if text.startswith("~") and os.path.expanduser(text) == text:  # noqa: PTH111
+        raise SettingsError(
+            f"{name}: {_shown(text)} starts with the home folder of a user who does not exist. "
+            "Write ~/ for your own home folder"
+        )
+
+
+def _shown(value: Any) -> str:
+    """Short, and without any password: a URL may be given to the wrong setting."""
+    if isinstance(value, str):
+        return repr(without_password(value)[:_MAX_SHOWN_LETTERS])
+    return f"a {type(value).__name__}" if isinstance(value, Collection) else str(value)
