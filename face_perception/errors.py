@@ -13,6 +13,14 @@ class ImageError(FacePerceptionError):
     """A photo, frame or video cannot be used."""
 
 
+class NotAPhotoError(ImageError):
+    """The file is in no photo format, though it may be a video."""
+
+
+class NotAVideoError(ImageError):
+    """The file is in no video format."""
+
+
 class GalleryError(FacePerceptionError):
     """The gallery cannot be read or changed as asked."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from face_perception.face import Face
-from face_perception.media.photos import write_new_png
+from face_perception.media.saving import write_new_png
 
 
 def print_json(source: str, number: int, stamp_s: float, faces: Sequence[Face]) -> None:

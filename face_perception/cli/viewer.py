@@ -7,12 +7,12 @@ from pathlib import Path
 
 from face_perception.cli.controls import Controls
 from face_perception.display.canvas import Canvas
-from face_perception.display.drawing import draw_faces, draw_progress_ring
+from face_perception.display.drawing import draw_overlay, draw_progress_ring
 from face_perception.display.stages import draw_stages
 from face_perception.display.window import Window
 from face_perception.face import Face
 from face_perception.imaging.arrays import Image
-from face_perception.media.photos import write_new_png
+from face_perception.media.saving import write_new_png
 from face_perception.pipeline import Pipeline
 
 
@@ -48,7 +48,7 @@ class Viewer:
         for face in faces:
             if controls.enrolling and face.track_id == controls.enrolling.track_id:
                 draw_progress_ring(canvas, face, controls.enrolling.progress)
-        draw_faces(canvas, faces, self._caption, footer_px=len(keys))
+        draw_overlay(canvas, faces, self._caption, footer_px=len(keys))
         if controls.stages and faces:
             draw_stages(canvas, faces[0], self._rotate, footer_px=len(keys))
         if controls.snapshot_wanted:

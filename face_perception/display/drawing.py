@@ -17,19 +17,25 @@ from face_perception.imaging.geometry import (
     eye_transform,
     face_transform,
 )
+from face_perception.media.photos import ImageInput, as_bgr
 
 _MAX_LABEL_LETTERS = 40
 _SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 _EYE_PAIR_OUTLINE = _SQUARE * [EYE_PAIR_WIDTH, EYE_PAIR_WIDTH * EYE_PAIR_ASPECT]
 
 
+def draw_faces(image: ImageInput, faces: Sequence[Face]) -> Image:
+    """A BGR copy of the image, with each face's box, eyes and name."""
+    return annotated(as_bgr(image), faces)
+
+
 def annotated(bgr: Image, faces: Sequence[Face], caption: str = "", rotate: int = 0) -> Image:
     canvas = Canvas(bgr, rotate)
-    draw_faces(canvas, faces, caption)
+    draw_overlay(canvas, faces, caption)
     return canvas.pixels
 
 
-def draw_faces(canvas: Canvas, faces: Sequence[Face], caption: str, footer_px: int = 0) -> None:
+def draw_overlay(canvas: Canvas, faces: Sequence[Face], caption: str, footer_px: int = 0) -> None:
     """Each face's box, eyes and label, a strip of the aligned crops, and a caption."""
     crop_px = max(16, canvas.height // 6)
     for slot, face in enumerate(sorted(faces, key=lambda face: canvas.place(face.points)[2, 0])):

@@ -1,85 +1,112 @@
-"""Photo files, in and out."""
+"""Finds photo files and reads them."""
 
-import struct
-import warnings
-from collections.abc import Iterator
-from contextlib import suppress
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Union, cast
 
-import cv2
-import numpy as np
-import PIL.Image
-import PIL.ImageOps
+from face_perception.errors import ImageError, NotAPhotoError
+from face_perception.imaging.arrays import ColorImage, Image
+from face_perception.runtime.budget import Budget
 
-from face_perception.errors import ImageError
-from face_perception.imaging.arrays import Image
+if TYPE_CHECKING:
+    import PIL.Image
 
-with suppress(ImportError):  # rosdep has no key for it, and a robot seldom needs it
-    import pillow_heif
+__all__ = [
+    "MAX_PIXELS",
+    "ImageInput",
+    "NotAPhotoError",
+    "as_bgr",
+    "files_under",
+    "is_system_entry",
+    "photo_in_memory",
+    "read_photo",
+]
 
-    pillow_heif.register_heif_opener()
+ImageInput = Union[Image, str, "os.PathLike[str]", "PIL.Image.Image"]
 
 MAX_PIXELS = 150_000_000
-_HIDDEN_ON_WINDOWS = ("thumbs.db", "desktop.ini")
+_PIXELS_IN_MEMORY = Budget(MAX_PIXELS)
+_SYSTEM_NAMES = {
+    *("$recycle.bin", "desktop.ini", "ehthumbs.db", "recycler", "thumbs.db"),  # Windows
+    *("found.000", "system volume information"),
+    *("__macosx", "icon\r", "network trash folder", "temporary items"),  # macOS
+    *("lost+found", "lost.dir"),  # Linux and Android
+    *("#recycle", "#snapshot", "@eadir", "@sharebin", "@tmp"),  # Synology
+    *("@__thumb", "@recently-snapshot", "@recycle", "@transcode", "~snapshot"),  # QNAP, NetApp
+}
 
-# Pillow warns from a size below our limit, and of flaws in tags that do no harm.
-warnings.filterwarnings("ignore", module=r"PIL\.")
 
-
-class NotAPhotoError(ImageError):
-    """The file is in no photo format, though it may be a video."""
+def is_system_entry(name: str) -> bool:
+    """Whether a file or folder is hidden, or was put there by an operating system or a server."""
+    name = name.lower()
+    return name.startswith((".", "~$")) or name.endswith("zone.identifier") or name in _SYSTEM_NAMES
 
 
 def files_under(path: Path) -> list[Path]:
-    """The files in and below a folder, in order, without hidden ones; or else the path itself."""
+    """The user's files in and below a folder, in order; or else the path itself."""
     return list(_walk(path, ()))
 
 
 def _walk(path: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     try:
         entries = sorted(path.iterdir())
-    except OSError:  # a file; or else reading it will say what is wrong
-        if not above or not (path.is_fifo() or path.is_char_device()):
+    except OSError:  # it is a file, or else reading it will say what is wrong
+        if not above or not _is_endless(path):
             yield path
         return
     if (real := path.resolve()) not in above:  # a link may lead back up
         for entry in entries:
-            if not entry.name.startswith(".") and entry.name.lower() not in _HIDDEN_ON_WINDOWS:
+            if not is_system_entry(entry.name):
                 yield from _walk(entry, (*above, real))
 
 
-def read_photo(file: Path | BinaryIO) -> Image:
-    """The photo as BGR, turned the way its EXIF tag says."""
-    limit = f"the limit is {MAX_PIXELS:,} pixels"
+def _is_endless(path: Path) -> bool:
+    """Whether reading it could wait for ever."""
     try:
-        with PIL.Image.open(file) as photo:
-            if photo.width * photo.height > MAX_PIXELS:
-                raise ImageError(f"too large at {photo.width}x{photo.height}: {limit}")
-            return _bgr_pixels(PIL.ImageOps.exif_transpose(photo))
-    except PIL.Image.DecompressionBombError as error:
-        raise ImageError(f"too large: {limit}") from error
-    except PIL.UnidentifiedImageError as error:
-        raise NotAPhotoError("not a photo in a known format") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
-        raise ImageError(getattr(error, "strerror", None) or str(error)) from error
+        return path.is_fifo() or path.is_char_device()
+    except OSError:  # its folder can be listed but not entered
+        return False
 
 
-def _bgr_pixels(photo: PIL.Image.Image) -> Image:
-    if photo.mode.startswith(("I", "F")):  # Pillow would clip these deep greys to white
-        deep = np.maximum(np.nan_to_num(np.asarray(photo, np.float32)), 0)
-        photo = PIL.Image.fromarray(cv2.convertScaleAbs(deep, alpha=255 / (deep.max() or 1)))
-    rgb = photo if photo.mode == "RGB" else photo.convert("RGB")
-    return cv2.cvtColor(np.asarray(rgb), cv2.COLOR_RGB2BGR)
+def read_photo(file: Path | BinaryIO) -> ColorImage:
+    """The photo as BGR, turned the way its EXIF tag says."""
+    return _read(file, None)
 
 
-def write_new_png(folder: Path, stem: str, bgr: Image) -> Path:
-    """Never over another file: a number is added instead."""
-    folder.mkdir(parents=True, exist_ok=True)
-    copy = 1
-    while True:
-        path = folder / f"{stem}{f'-{copy}' * (copy > 1)}.png"
-        with suppress(FileExistsError), path.open("xb") as file:
-            file.write(cv2.imencode(".png", bgr)[1].tobytes())
-            return path
-        copy += 1
+@contextmanager
+def photo_in_memory(path: Path) -> Iterator[ColorImage]:
+    """`read_photo` for parallel work. It waits while other threads hold large photos."""
+    with ExitStack() as held:
+        yield _read(path, lambda pixels: held.enter_context(_PIXELS_IN_MEMORY.reserve(pixels)))
+
+
+def as_bgr(image: ImageInput) -> Image:
+    """Reads a path or a Pillow image as upright BGR. An array is returned as it is."""
+    if isinstance(image, str | os.PathLike):
+        try:
+            return read_photo(Path(image))
+        except ImageError as error:
+            raise type(error)(f"{os.fspath(image)}: {error}") from error
+    pillow = sys.modules.get("PIL.Image")  # whoever has a Pillow image has imported it
+    if pillow and isinstance(image, pillow.Image):
+        from face_perception.media import photo_decoder
+
+        with photo_decoder.as_image_errors(MAX_PIXELS):
+            photo_decoder.check_header(image, MAX_PIXELS)
+            return photo_decoder.pixels_of(image)
+    return cast(Image, image)
+
+
+def _read(file: Path | BinaryIO, before_decoding: Callable[[int], object] | None) -> ColorImage:
+    from face_perception.media.photo_decoder import as_image_errors, decode_photo
+
+    with as_image_errors(MAX_PIXELS), ExitStack() as stack:
+        opened = (
+            stack.enter_context(Path(file).open("rb")) if isinstance(file, str | Path) else file
+        )
+        seekable = opened if opened.seekable() else io.BytesIO(opened.read())
+        return decode_photo(seekable, MAX_PIXELS, before_decoding=before_decoding)

@@ -30,9 +30,12 @@ def grace_hopper() -> Image:
 
 
 class MovingPortraits:
+    """A `Source` in which both portraits sway, turn and grow. Its end leads into its start."""
+
     name = "demo"
     fps = 30.0
     live = is_webcam = False
+    damage = None
 
     def frames(self) -> Generator[TimedFrame, None, None]:
         cards = [_card(astronaut()), _card(grace_hopper())]

@@ -1,14 +1,20 @@
-"""What the shells arrange for their whole process."""
+"""What the command line and the nodes arrange for their whole process."""
 
 import atexit
 import gc
+import logging
 import os
 import signal
 import threading
+import warnings
 
 
 def silence_video_libraries() -> None:
     """Before OpenCV is imported. Their messages repeat ours, and can hold a stream's password."""
+    logging.getLogger("libav").setLevel(logging.CRITICAL + 1)
+    logging.getLogger("PIL").setLevel(logging.CRITICAL + 1)
+    # Pillow warns from a size below our limit, and of flaws in tags that do no harm.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 

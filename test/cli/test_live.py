@@ -9,7 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from face_perception.media.sources import VideoFile, cameras_found, open_source, without_secrets
+from face_perception.media.sources import VideoFile, open_source, without_secrets
+from face_perception.media.webcam import cameras_found
 from support import COMMAND, cli
 
 
