@@ -6,17 +6,36 @@ from typing import TYPE_CHECKING, Any
 from face_perception.errors import FacePerceptionError
 
 if TYPE_CHECKING:
-    from face_perception.face import Face, Status
+    from face_perception.camera import Camera
+    from face_perception.face import Comparison, Face, Match, Status
     from face_perception.gallery import Gallery
     from face_perception.pipeline import Pipeline
     from face_perception.settings import Settings
+    from face_perception.tracking.presence import Presence, PresenceEvent
 
-__all__ = ["Face", "FacePerceptionError", "Gallery", "Pipeline", "Settings", "Status"]
+__all__ = [
+    "Camera",
+    "Comparison",
+    "Face",
+    "FacePerceptionError",
+    "Gallery",
+    "Match",
+    "Pipeline",
+    "Presence",
+    "PresenceEvent",
+    "Settings",
+    "Status",
+]
 
 _MODULES = {
+    "Camera": "camera",
+    "Comparison": "face",
     "Face": "face",
     "Gallery": "gallery",
+    "Match": "face",
     "Pipeline": "pipeline",
+    "Presence": "tracking.presence",
+    "PresenceEvent": "tracking.presence",
     "Settings": "settings",
     "Status": "face",
 }

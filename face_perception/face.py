@@ -1,19 +1,25 @@
-"""The one result type."""
+"""The results that a user gets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from enum import Enum
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.arrays import ColorImage, Embedding, Points
 from face_perception.imaging.geometry import Box
 
 Point = tuple[float, float]
-_NOT_IN_JSON = ("crop", "nose", "mouth")
+Position = tuple[float, float, float]  # metres in the optical frame: x right, y down, z ahead
+Quaternion = tuple[float, float, float, float]  # x, y, z, w
+_NOT_IN_JSON = ("nose", "mouth", "position_m", "orientation", "embedding", "_cut_crop")
 
 
 class Status(str, Enum):
+    """Whether a face has a name, and if not, why."""
+
     KNOWN = "known"
     UNKNOWN = "unknown"
     AMBIGUOUS = "ambiguous"
@@ -45,9 +51,17 @@ class Face:
     confidence: float  # the probability that this is `nearest`
     live: bool | None  # in video: True after a sign of life, False for a picture, else None
     visitor_id: str | None  # of a stranger who is remembered
-    crop: Image = field(repr=False, compare=False)  # aligned, BGR
     nose: Point
     mouth: tuple[Point, Point]  # its corners
+    position_m: Position | None  # between the eyes; None without a camera model
+    orientation: Quaternion | None  # of the head: x out of the face, z up; None as above
+    embedding: Embedding = field(repr=False, compare=False)  # in video, the track's latest
+    _cut_crop: Callable[[], ColorImage] = field(repr=False, compare=False)
+
+    @cached_property
+    def crop(self) -> ColorImage:
+        """The aligned BGR square. It is made when first read, from a copy of the face's pixels."""
+        return self._cut_crop()
 
     @property
     def label(self) -> str:
@@ -55,14 +69,32 @@ class Face:
         return self.name or self.reason or str(self.status)
 
     @property
-    def points(self) -> Array:
+    def points(self) -> Points:
         """The eyes, the nose and the mouth's corners, as 5 x 2."""
         return np.array([*self.eyes, self.nose, *self.mouth])
 
     def as_json(self) -> dict[str, Any]:
-        """Without the crop, the nose and the mouth."""
+        """Without the crop, the embedding, the nose, the mouth and what needs a camera model."""
         return {
             item.name: getattr(self, item.name)
             for item in fields(self)
             if item.name not in _NOT_IN_JSON
         }
+
+
+class Match(NamedTuple):
+    """How well a face fits one enrolled person."""
+
+    name: str
+    person_id: str
+    score: float  # at most exp(-score) of strangers fit one person so well
+
+
+class Comparison(NamedTuple):
+    """Whether two photos show one person. It is true in a condition only if they do."""
+
+    same: bool
+    score: float  # at most exp(-score) of the pairs of different people are so alike
+
+    def __bool__(self) -> bool:
+        return self.same

@@ -1,34 +1,48 @@
-"""Images in, faces out."""
+"""Images in, faces out: detect, align, observe, identify, track."""
 
-import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from face_perception.camera import Camera
 from face_perception.detection.detector import FaceDetector
-from face_perception.enrollment.collection import Enrollment
+from face_perception.detection.video import VideoDetector
+from face_perception.enrollment.collection import Enrollment, choose_subject
 from face_perception.enrollment.live import LiveEnrollment
 from face_perception.errors import EnrollmentError, ImageError
-from face_perception.face import Face
+from face_perception.face import Comparison, Face, Match
 from face_perception.gallery import Gallery
-from face_perception.identification.index import GalleryIndex, Snapshot
-from face_perception.identification.naming import identify, make_face, one_face_a_name
+from face_perception.identification.index import GalleryIndex
+from face_perception.identification.location import Sensors
+from face_perception.identification.naming import identify, make_faces, photo_findings
 from face_perception.identification.observation import Observation
-from face_perception.imaging.arrays import Image
+from face_perception.imaging.arrays import Array, Image
 from face_perception.imaging.warping import Frame
 from face_perception.recognition.catalog import load_recognizer
+from face_perception.recognition.decision import threshold
 from face_perception.settings import Settings
+from face_perception.tracking.clock import Clock
+from face_perception.tracking.presence import Presence, PresenceEvent, Visits
 from face_perception.tracking.tracker import Tracker
+from face_perception.tracking.visitors import Visitors
+
+ImageInput = Image
+
+
+def as_bgr(image: Image) -> Image:
+    return image
 
 
 class Enrolled(NamedTuple):
+    """What `Pipeline.enroll` did."""
+
     added: int  # samples that the gallery did not have already
     refused: dict[int, str]  # the reason, by the photo's index
 
 
 class Pipeline:
-    """Without a gallery, it uses `settings.gallery`, or else memory.
+    """Finds, names and follows faces. Without a gallery it uses the settings' own, or else memory.
 
     Any threads may identify and enrol at once. One at a time may track.
     """
@@ -38,27 +52,103 @@ class Pipeline:
         self.gallery = gallery or Gallery(self.settings.gallery or None)
         self.detector = FaceDetector.load(self.settings.models_path, self.settings)
         self.index = GalleryIndex(self.gallery, self.detector, load_recognizer(self.settings))
-        self._tracker = Tracker(self.detector, self.index)
+        self._clock, self._video, self._tracker = Clock(), VideoDetector(self.detector), Tracker()
+        self._visitors, self._visits = Visitors(self.index.recognizer), Visits(self._clock)
+        self._frame_shape = (0, 0)
 
-    def identify(self, bgr: Image) -> list[Face]:
+    # Photos
+
+    def identify(
+        self, bgr: ImageInput, camera: Camera | None = None, depth: Array | None = None
+    ) -> list[Face]:
         """The faces in one photo, largest first."""
-        snapshot = self.index.snapshot()
-        return one_face_a_name([self._identified(face, snapshot) for face in self.observe(bgr)])
+        frame, settings, snapshot = Frame(as_bgr(bgr)), self.settings, self.index.snapshot()
+        sensors = Sensors.of(frame, camera, depth)
+        findings = [
+            photo_findings(seen, identify(seen, snapshot, settings.max_stranger_rate))
+            for seen in self._observe(frame)
+        ]
+        return make_faces(frame, findings, snapshot.people, sensors, settings)
 
-    def track(self, bgr: Image, stamp_s: float) -> list[Face]:
+    def observe(self, bgr: ImageInput) -> list[Observation]:
+        """The faces in one photo, largest first, before they are named."""
+        return self._observe(Frame(as_bgr(bgr)))
+
+    def compare(self, first: ImageInput | Face, second: ImageInput | Face) -> Comparison:
+        """Whether two photos or faces show one person. It does not use the gallery."""
+        one, other = self._embedding(first, "first"), self._embedding(second, "second")
+        score = self.index.recognizer.score(one, other[None])
+        return Comparison(score >= threshold(self.settings.max_stranger_rate), score)
+
+    def matches(self, face: ImageInput | Face, count: int = 5) -> list[Match]:
+        """The enrolled people who fit a face best, in order, however poorly they fit."""
+        snapshot = self.index.snapshot()
+        scores = snapshot.match(self._embedding(face, "given"))
+        best = [(snapshot.people[at], scores[at]) for at in np.argsort(-scores)[: max(count, 0)]]
+        return [Match(person.name, person.person_id, float(score)) for person, score in best]
+
+    # Video
+
+    def track(
+        self,
+        bgr: ImageInput,
+        stamp_s: float,
+        camera: Camera | None = None,
+        depth: Array | None = None,
+    ) -> list[Face]:
         """The faces in the next frame of a video, largest first."""
-        if not math.isfinite(stamp_s):
-            raise ImageError(f"a frame's time stamp must be a finite number, got {stamp_s}")
-        return one_face_a_name(self._tracker.update(Frame(bgr), stamp_s, self.settings))
+        frame, settings, snapshot = Frame(as_bgr(bgr)), self.settings, self.index.snapshot()
+        sensors = Sensors.of(frame, camera, depth)
+        if not self._clock.tick(stamp_s) or frame.shape != self._frame_shape:
+            self.end_tracks()
+        self._frame_shape, now_s, rate = frame.shape, self._clock.now_s, settings.max_stranger_rate
+
+        landmarks = self._video.find(frame, now_s, settings)  # detect and align
+        observations = [Observation(frame, face, self.index.recognizer) for face in landmarks]
+        tracks = self._tracker.update(observations, snapshot, rate, now_s)  # identify and track
+        for track, observation in zip(tracks, observations, strict=True):
+            track.liveness.update(observation, sensors, now_s)
+        named = self._visitors.update(tracks, settings.visitor_memory_s, rate, now_s)
+        faces = make_faces(frame, [t.findings for t in tracks], snapshot.people, sensors, settings)
+        self._visits.update(faces, snapshot.people, settings.presence_hold_s, named)
+        return faces
 
     @property
     def track_ids(self) -> set[int]:
         """Of the faces in view, and of those lost a moment ago that may come back."""
         return self._tracker.track_ids
 
+    @property
+    def people(self) -> tuple[Presence, ...]:
+        """Who is here, in the order of their arrival. Any thread may read it."""
+        return self._visits.people
+
+    @property
+    def events(self) -> tuple[PresenceEvent, ...]:
+        """The visits that began or ended in the last call of `track`, `idle` or `end_visits`."""
+        return self._visits.events
+
+    def idle(self, seconds: float) -> None:
+        """For when no frame has come for so long: tracks end, and visits and visitors run out."""
+        settings = self.settings
+        self._clock.idle(seconds)
+        self.end_tracks()
+        rate, now_s = settings.max_stranger_rate, self._clock.now_s
+        self._visitors.update([], settings.visitor_memory_s, rate, now_s)
+        self._visits.update([], self.index.snapshot().people, settings.presence_hold_s)
+
     def end_tracks(self) -> None:
-        """For when the camera has stopped."""
+        """The next frame starts afresh. People stay present."""
+        self._video.reset()
         self._tracker.reset()
+
+    def end_visits(self) -> None:
+        """Everybody leaves now, and the visitors are forgotten."""
+        self.end_tracks()
+        self._visitors = Visitors(self.index.recognizer)
+        self._visits.end_all()
+
+    # Enrolment
 
     def enroll(self, name: str, photos: Iterable[Image], force: bool = False) -> Enrolled:
         """Store the usable photos' faces under a name, new or not.
@@ -90,21 +180,32 @@ class Pipeline:
         """For a face that `track` is following."""
         return LiveEnrollment(self.start_enrollment(name, force), self._tracker, track_id)
 
+    # Running
+
     def change_settings(self, **values: Any) -> None:
         """From the next image on. A refused change leaves every setting as it was."""
         self.settings = self.detector.settings = self.settings.changed_live(values)
 
     def warm_up(self) -> None:
         """Compile or load the kernels now, so that the first real frame does not wait for them."""
-        frame = Frame(np.zeros((64, 64), np.uint8))
+        frame, snapshot = Frame(np.zeros((64, 64), np.uint8)), self.index.snapshot()
         blank = Observation(frame, self.detector.rehearse(frame.gray), self.index.recognizer)
-        self._identified(blank, self.index.snapshot())
+        findings = photo_findings(blank, identify(blank, snapshot, self.settings.max_stranger_rate))
+        make_faces(frame, [findings], snapshot.people, Sensors(), self.settings)
 
-    def observe(self, bgr: Image) -> list[Observation]:
-        """The faces in one photo, largest first, before they are named."""
-        frame, recognizer = Frame(bgr), self.index.recognizer
-        return [Observation(frame, face, recognizer) for face in self.detector.search(frame.gray)]
+    def _observe(self, frame: Frame) -> list[Observation]:
+        landmarks = self.detector.search(frame.gray)  # detect and align
+        return [Observation(frame, face, self.index.recognizer) for face in landmarks]
 
-    def _identified(self, observation: Observation, snapshot: Snapshot) -> Face:
-        verdict = identify(observation, snapshot, self.settings.max_stranger_rate)
-        return make_face(observation, verdict, snapshot.people, self.settings.crop_size_px)
+    def _embedding(self, photo: ImageInput | Face, which: str) -> Array:
+        """Of a face, or of the face that a photo is of."""
+        if isinstance(photo, Face):
+            if photo.embedding.shape != (self.index.recognizer.size,):
+                raise ImageError(f"the {which} face comes from a pipeline with another recognizer")
+            return photo.embedding
+        frame = Frame(as_bgr(photo))
+        try:
+            face = choose_subject(self.detector.search(frame.gray), frame.shape, False, True)
+        except EnrollmentError as error:
+            raise ImageError(f"the {which} photo: {error}") from error
+        return Observation(frame, face, self.index.recognizer).embedding

@@ -1,1 +1,1 @@
-"""Video: following faces, and gathering a name over frames."""
+"""Video: tracks, their names over time, signs of life, visitors, and who is present."""

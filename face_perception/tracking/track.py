@@ -1,57 +1,114 @@
-"""One face over time: where it is, and when it must be embedded again."""
+"""One face over time."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+import itertools
+import math
+from dataclasses import replace
 
 import numpy as np
 
 from face_perception.alignment.appearance import unchanged
-from face_perception.alignment.landmarks import Landmarks
+from face_perception.face import Status
 from face_perception.identification.index import Snapshot
-from face_perception.imaging.arrays import Array
-from face_perception.imaging.geometry import face_transform
-from face_perception.recognition.decision import Verdict
-from face_perception.tracking.naming import NameEvidence
+from face_perception.identification.location import FACING_WITHIN_DEG, off_camera_deg
+from face_perception.identification.naming import Findings, identify
+from face_perception.identification.observation import Observation
+from face_perception.identification.view import View
+from face_perception.tracking.continuity import Continuity, References
+from face_perception.tracking.liveness import Liveness
+from face_perception.tracking.name_filter import NameFilter
 
-_STILL_GAIN, _FULL_GAIN_MOTION = 0.35, 0.05  # the motion is in eye distances
+_TRACK_IDS = itertools.count(1)  # for the whole process, so that no id is used twice
+# The share of a step that the points take when still, and the step, in eye distances, that they
+# take whole. This hides the jitter of a still face, and does not lag behind a moving one.
+_STILL_GAIN, _FULL_GAIN_MOTION = 0.35, 0.05
+_POSE_MEMORY_S = 0.06
+_FACING_HYSTERESIS_DEG = 4.0  # on each side of the limit: about twice the jitter of the angles
+# How soon a face that looks unchanged is embedded again.
+_RECHECK_S, _RECHECK_SOON_S = 0.5, 0.1
+_NEW_FOR_S = 0.5  # so long, a nameless track gathers views quickly
+_SAFE_MARGIN = 3.0  # of the score against the reference: 20 times fewer strangers
 
 
-class Checked(NamedTuple):
-    """The last frame in which the face was embedded, if that was a good one."""
-
-    verdict: Verdict
-    snapshot: Snapshot
-    evidence: Array
-    at_s: float
-
-
-@dataclass(eq=False)
 class Track:
-    track_id: int
-    last: Landmarks
-    points: Array
-    name: NameEvidence
-    started_s: float
-    seen_s: float
-    look: Array | None = None  # the last good embedding
-    unbroken: Array | None = None  # the last evidence, if no frame since has changed abruptly
-    doubted: bool = False  # the last good frame did not resemble it
-    checked: Checked | None = None
+    """A face's place, its name and its signs of life, from the observations paired with it."""
 
-    def see(self, found: Landmarks) -> None:
-        steady = self.unbroken is not None and unchanged(found.appearance, self.unbroken)
-        self.unbroken = found.appearance if steady else None
+    def __init__(self, observation: Observation, view: View, snapshot: Snapshot, rate: float):
+        self.track_id = next(_TRACK_IDS)
+        self.started_s = self.seen_s = view.at_s
+        self.measured = self.landmarks = observation.landmarks  # as found, and smoothed
+        self.facing_camera = off_camera_deg(self.landmarks) < FACING_WITHIN_DEG
+        self.view, self._snapshot, self._rate = view, snapshot, rate
+        self.names, self.references, self.liveness = NameFilter(), References(view), Liveness()
+        self.verdict = self.names.add(view, snapshot, rate)
+        self.visitor_id: str | None = None
+        self.unsure_since_s: float | None = None  # while its views are too poor to continue it
+        self.unbroken = True  # no abrupt change since the last view that continued it
+        self._margin = math.inf
 
-    def still_holds(self, found: Landmarks, snapshot: Snapshot) -> Checked | None:
-        """The last check, if the gallery and the look of the face are as they were then."""
-        checked = self.checked
-        if checked is None or checked.snapshot is not snapshot:
-            return None
-        return checked if unchanged(found.appearance, checked.evidence) else None
+    @property
+    def findings(self) -> Findings:
+        visitor_id = self.visitor_id if self.unsure_since_s is None else None
+        seen = self.landmarks, self.view, self.verdict, self.facing_camera
+        return Findings(*seen, self.track_id, self.liveness.live, visitor_id)
 
-    def move_to(self, measured: Array, now_s: float) -> None:
-        """Smooths the jitter of a still face, and does not lag behind a moving one."""
-        step = measured - self.points
-        motion = float(np.abs(step).max()) / face_transform(measured).scale
+    def overdue_s(self, observation: Observation, now_s: float) -> float:
+        """How long ago the face should have been embedded again. Negative if not yet."""
+        new = self.names.proof is None and now_s - self.started_s < _NEW_FOR_S
+        drifted = not unchanged(observation.landmarks.appearance, self.view.landmarks.appearance)
+        soon = new or drifted or self._margin < _SAFE_MARGIN
+        return now_s - self.view.at_s - (_RECHECK_SOON_S if soon else _RECHECK_S) + 1e-6
+
+    def compare(self, view: View, snapshot: Snapshot, rate: float) -> Continuity:
+        found, self._margin = self.references.compare(view, self.unbroken, rate)
+        if found is not Continuity.SAME and self.names.confirms(view, snapshot, rate):
+            return Continuity.SAME
+        return found
+
+    def accept(self, view: View, snapshot: Snapshot, rate: float) -> None:
+        """Take in a view that shows this track's face."""
+        proof = self.names.proof
+        self.view, self.unbroken, self.unsure_since_s = view, True, None
+        self.verdict = self.names.add(view, snapshot, rate)
+        if self.names.proof is view and proof is not view:
+            self.references = References(view)  # later views must match the one that has the name
+        else:
+            self.references.add(view)
+
+    def withhold(self, view: View, snapshot: Snapshot, rate: float) -> None:
+        """Show no name until a view tells whether this is still the track's face."""
+        self.view, self.unbroken = view, False
+        if self.unsure_since_s is None:
+            self.unsure_since_s = view.at_s
+        own = identify(view, snapshot, rate)
+        self.verdict = own if view.quality.flaw else own._replace(status=Status.UNKNOWN)
+
+    def follow_gallery(self, snapshot: Snapshot, rate: float) -> None:
+        """Decide again if the gallery or the stranger rate has changed. It embeds nothing."""
+        if snapshot is self._snapshot and rate == self._rate:
+            return
+        if rate < self._rate:
+            self.names.proof = None  # it was won too easily for the new rate
+        self._snapshot, self._rate = snapshot, rate
+        if self.unsure_since_s is not None:
+            self.withhold(self.view, snapshot, rate)
+            return
+        proof = self.names.proof
+        self.verdict = self.names.verdict(self.view, snapshot, rate)
+        if self.names.proof not in (None, proof):
+            self.references = References(self.view)
+
+    def move_to(self, observation: Observation, now_s: float) -> None:
+        found, last = observation.landmarks, self.landmarks
+        step = found.points - last.points
+        motion = float(np.abs(step).max()) / found.transform.scale
         gain = min(1.0, _STILL_GAIN + (1 - _STILL_GAIN) * motion / _FULL_GAIN_MOTION)
-        self.points, self.seen_s = self.points + gain * step, now_s
+        pose_gain = max(gain, 1 - math.exp((self.seen_s - now_s) / _POSE_MEMORY_S))
+        self.measured, self.seen_s = found, now_s
+        self.landmarks = replace(
+            found,
+            points=last.points + gain * step,
+            yaw_deg=last.yaw_deg + pose_gain * (found.yaw_deg - last.yaw_deg),
+            pitch_deg=last.pitch_deg + pose_gain * (found.pitch_deg - last.pitch_deg),
+        )
+        slack = _FACING_HYSTERESIS_DEG if self.facing_camera else -_FACING_HYSTERESIS_DEG
+        self.facing_camera = off_camera_deg(self.landmarks) < FACING_WITHIN_DEG + slack

@@ -1,52 +1,36 @@
-"""Follows faces from frame to frame, and searches for new ones now and then."""
+"""Takes each frame's observations, and returns the tracks that they belong to."""
 
-import itertools
 import math
-from dataclasses import replace
+from collections.abc import Sequence
 
-from face_perception.alignment.aligner import FAINT_LOG_ODDS
-from face_perception.alignment.landmarks import Landmarks
-from face_perception.detection.detector import (
-    EVERY_TILT,
-    TILTED,
-    UPRIGHT,
-    FaceDetector,
-    same_face,
-    stands_apart,
-)
-from face_perception.face import Face, Status
-from face_perception.identification.index import GalleryIndex, Snapshot
-from face_perception.identification.naming import make_face
+from face_perception.alignment.appearance import unchanged
+from face_perception.identification.index import Snapshot
 from face_perception.identification.observation import Observation
-from face_perception.imaging.arrays import Array
-from face_perception.imaging.geometry import face_box
-from face_perception.imaging.warping import Frame
-from face_perception.recognition.decision import Verdict
-from face_perception.settings import Settings
-from face_perception.tracking.naming import NameEvidence
-from face_perception.tracking.track import Checked, Track
+from face_perception.identification.view import View
+from face_perception.imaging.geometry import overlap
+from face_perception.recognition.decision import threshold
+from face_perception.tracking.clock import MAX_GAP_S
+from face_perception.tracking.continuity import Continuity
+from face_perception.tracking.liveness import Liveness
+from face_perception.tracking.track import Track
 
-KEEP_LOST_S = 0.5
-MAX_GAP_S = 2.0
-_UNSTAMPED_FRAME_S = 1 / 30
-_EVERY_TILT_WITHIN_S = 0.9
-# A face that looks unchanged is still embedded this often: soon while it is new and nameless.
-_RECHECK_S, _RECHECK_NEW_S, _NEW_FOR_S = 0.3, 0.1, 0.5
-_OVERDUE_S = 1.0  # until then, only one such face is embedded in a frame
+__all__ = ["KEEP_LOST_S", "MAX_GAP_S", "Tracker"]
 
-_Found = dict[Track, Landmarks]
+KEEP_LOST_S = 2.5  # a face that is hidden for two seconds, and the time to find it again
+_MAX_UNSURE_S = 1.0  # after so long with views that are too poor to tell, a new track starts
+_MIN_OVERLAP = 0.3  # of a face's box with the track's last one
+_REGAIN_SHARE = 0.1  # of the stranger rate, for giving a lost track to a face elsewhere
+# Routine checks embed one face a frame, to spread a crowd's cost. The others can wait this long.
+_MAX_OVERDUE_S = 0.5
 
 
 class Tracker:
-    def __init__(self, detector: FaceDetector, index: GalleryIndex) -> None:
-        self._detector, self._index = detector, index
-        self._ids, self._tilts = itertools.count(1), itertools.cycle(TILTED)
+    """Pairs observations with tracks by place, and checks by embedding that the face is theirs."""
+
+    def __init__(self) -> None:
         self._tracks: list[Track] = []
-        self._last_stamp_s, self._last_shape = math.nan, (0, 0)
-        self._previous_s = self.now_s = 0.0  # our own time, which always moves on
-        self._searched_s = -math.inf
+        self.now_s = 0.0  # the time of the last frame, which never goes back
         self.in_view: dict[int, Observation] = {}  # by track id, largest first
-        self.frame: Frame | None = None
 
     @property
     def track_ids(self) -> set[int]:
@@ -54,129 +38,99 @@ class Tracker:
         return {track.track_id for track in self._tracks}
 
     def reset(self) -> None:
-        self._tracks, self.in_view, self._searched_s = [], {}, -math.inf
-        self.frame = None
+        self._tracks, self.in_view = [], {}
 
-    def update(self, frame: Frame, stamp_s: float, settings: Settings) -> list[Face]:
-        snapshot = self._index.snapshot()
-        self._advance(stamp_s, frame.shape)
-        self.frame = frame
-        found = self._follow(frame)
-        # With faces left, a loss waits for the next search: a crowd loses one in most frames.
-        all_lost = not found and any(track.seen_s == self._previous_s for track in self._tracks)
-        if all_lost or self.now_s - self._searched_s >= settings.search_interval_s - 1e-6:
-            found = self._search(frame, found, EVERY_TILT if all_lost else self._next_tilts())
-            self._searched_s = self.now_s
-        due, faces, self.in_view = self._due(found), [], {}
-        for track, face in sorted(found.items(), key=lambda item: -item[1].box[2]):
-            track.see(face)
-            seen = Observation(frame, face, self._index.recognizer)
-            quality = seen.quality
-            checked = None if track in due or quality.flaw else track.still_holds(face, snapshot)
-            if checked:
-                verdict = checked.verdict
-                track.name.unchanged(self.now_s)
+    def update(
+        self, observations: Sequence[Observation], snapshot: Snapshot, rate: float, now_s: float
+    ) -> list[Track]:
+        """The track of each observation, in their order. `rate` is the stranger rate."""
+        self.now_s = now_s
+        self._tracks = [
+            track
+            for track in self._tracks
+            if track.track_id in self.in_view or now_s - track.seen_s <= KEEP_LOST_S
+        ]
+        for track in self._tracks:
+            track.follow_gallery(snapshot, rate)
+
+        # 1. Each observation goes to the track that was in its place.
+        paired = self._pair_by_place(observations)
+        # 2. Where the face may have changed, its embedding must continue the track.
+        views = {seen: View.of(seen, now_s) for seen in self._to_embed(observations, paired)}
+        unsure = {}
+        for seen in views.keys() & paired.keys():
+            found = paired[seen].compare(views[seen], snapshot, rate)
+            if found is Continuity.SAME:
+                paired[seen].accept(views[seen], snapshot, rate)
+            elif found is Continuity.UNSURE and self._may_wait(paired[seen]):
+                unsure[seen] = paired.pop(seen)
             else:
-                track, verdict = self._check(track, seen, snapshot, settings)
-            track.move_to(face.points, self.now_s)
-            self.in_view[track.track_id] = seen
-            track.last = face
-            shown = verdict, snapshot.people, settings.crop_size_px, track.track_id
-            faces.append(make_face(seen, *shown, track.points))
-        return faces
-
-    def _advance(self, stamp_s: float, shape: tuple[int, int]) -> None:
-        elapsed_s = stamp_s - self._last_stamp_s
-        if shape != self._last_shape or not 0 <= elapsed_s <= MAX_GAP_S:
-            self.reset()
-            elapsed_s = 0.0
-        self._last_stamp_s, self._last_shape = stamp_s, shape
-        self._previous_s = self.now_s
-        self.now_s += elapsed_s or _UNSTAMPED_FRAME_S
-        oldest_s = min(self._previous_s, self.now_s - KEEP_LOST_S)
-        self._tracks = [track for track in self._tracks if track.seen_s >= oldest_s]
-
-    def _next_tilts(self) -> tuple[int, ...]:
-        """Upright, and the tilts whose turn it is: more of them where searches are far apart."""
-        share = min(1.0, (self.now_s - self._searched_s) / _EVERY_TILT_WITHIN_S)
-        return sum(itertools.islice(self._tilts, math.ceil(share * len(TILTED))), UPRIGHT)
-
-    def _follow(self, frame: Frame) -> _Found:
-        moved = {
-            t: face
-            for t in self._tracks
-            if (face := self._detector.follow(frame.gray, replace(t.last, points=t.points)))
-        }
-        # Where two tracks settle on one face, it stays with the one that saw it last.
-        order = sorted(moved, key=lambda track: (-track.seen_s, -moved[track].log_odds))
-        return _joined({}, {track: moved[track] for track in order})
-
-    def _search(self, frame: Frame, followed: _Found, tilts_deg: tuple[int, ...]) -> _Found:
-        """A faint face is searched for again, since its track may have slipped."""
-        found = {track: face for track, face in followed.items() if face.log_odds >= FAINT_LOG_ODDS}
-        for face in self._detector.search(frame.gray, list(found.values()), tilts_deg):
-            found[self._lost_track_at(face.box, found) or self._start(face)] = face
-        return _joined(found, followed)
-
-    def _lost_track_at(self, box: Array, found: _Found) -> Track | None:
-        lost = (track for track in self._tracks if track not in found)
-        return next((track for track in lost if same_face(box, face_box(track.points))), None)
-
-    def _start(self, face: Landmarks) -> Track:
-        name = NameEvidence(self._index)
-        self._tracks.append(Track(next(self._ids), face, face.points, name, self.now_s, self.now_s))
-        return self._tracks[-1]
-
-    def _due(self, found: _Found) -> list[Track]:
-        """The faces to embed whether or not they have changed."""
-        waiting, due = [], []
-        for track in found:
-            if track.checked is None:
+                del paired[seen]
+        # 3. The others get back a lost track that they match, or wait without a name, or start one.
+        for seen, view in views.items():
+            if seen not in paired and (track := self._regained(view, paired, rate)):
+                track.accept(view, snapshot, rate)
+                paired[seen] = track
+        for seen, view in views.items():
+            if seen in paired:
                 continue
-            age_s = self.now_s - track.checked.at_s + 1e-6
-            new = self.now_s - track.started_s < _NEW_FOR_S
-            nameless = track.checked.verdict.status is not Status.KNOWN
-            if age_s >= _OVERDUE_S or track.seen_s < self._previous_s:
-                due.append(track)
-            elif age_s >= (_RECHECK_NEW_S if new and nameless else _RECHECK_S):
-                waiting.append((age_s, track))
-        return [*due, max(waiting, key=lambda pair: pair[0])[1]] if waiting else due
+            if (track := unsure.get(seen)) and track not in paired.values():
+                track.withhold(view, snapshot, rate)
+            else:
+                track = Track(seen, view, snapshot, rate)
+                self._tracks.append(track)
+            paired[seen] = track
 
-    def _check(
-        self,
-        track: Track,
-        sighting: Observation,
-        snapshot: Snapshot,
-        settings: Settings,
-    ) -> tuple[Track, Verdict]:
-        """Describe the face. The track is a new one if someone else has taken its place."""
-        embedding, face, quality = sighting.embedding, sighting.landmarks, sighting.quality
-        same = (
-            track.look is None
-            or track.unbroken is not None
-            or self._index.resembles(embedding, track.look[None])
-        )
-        if quality.flaw is None:
-            if track.doubted and not same:
-                self._tracks.remove(track)
-                track, same = self._start(face), True
-            track.doubted = not same
-            if same:
-                track.look, track.unbroken = embedding, face.appearance
-        rate, name = settings.max_stranger_rate, track.name
-        verdict = (
-            name.update(sighting, snapshot, rate, self.now_s)
-            if same
-            else name.withheld(sighting, snapshot, rate)
-        )
-        holds = same and quality.flaw is None and name.is_settled(sighting)
-        track.checked = Checked(verdict, snapshot, face.appearance, self.now_s) if holds else None
-        return track, verdict
+        for seen in observations:
+            paired[seen].move_to(seen, now_s)
+        self.in_view = {paired[seen].track_id: seen for seen in observations}
+        return [paired[seen] for seen in observations]
 
+    def _pair_by_place(self, observations: Sequence[Observation]) -> dict[Observation, Track]:
+        """The best overlaps first, and the tracks of the last frame before the lost ones."""
+        candidates = [
+            (track.seen_s, share, track, seen)
+            for seen in observations
+            for track in self._tracks
+            if (share := overlap(seen.landmarks.box, track.measured.box)) >= _MIN_OVERLAP
+        ]
+        paired: dict[Observation, Track] = {}
+        for *_, track, seen in sorted(candidates, key=lambda pair: pair[:2], reverse=True):
+            if seen not in paired and track not in paired.values():
+                paired[seen] = track
+        return paired
 
-def _joined(found: _Found, more: _Found) -> _Found:
-    found = dict(found)
-    for track, face in more.items():
-        if track not in found and stands_apart(face, found.values()):
-            found[track] = face
-    return found
+    def _to_embed(
+        self, observations: Sequence[Observation], paired: dict[Observation, Track]
+    ) -> list[Observation]:
+        """At once every face that is new, was hidden or changed abruptly. The others in turn."""
+        urgent, waiting = [], {}
+        for seen in observations:
+            track = paired.get(seen)
+            if track is None:
+                urgent.append(seen)
+            elif track.track_id not in self.in_view or not unchanged(
+                seen.landmarks.appearance, track.measured.appearance
+            ):
+                track.unbroken = False
+                urgent.append(seen)
+            elif (overdue_s := track.overdue_s(seen, self.now_s)) >= _MAX_OVERDUE_S:
+                urgent.append(seen)
+            elif overdue_s >= 0:
+                waiting[seen] = overdue_s
+        return urgent or sorted(waiting, key=waiting.__getitem__)[-1:]
+
+    def _may_wait(self, track: Track) -> bool:
+        since_s = track.unsure_since_s
+        return since_s is None or self.now_s - since_s < _MAX_UNSURE_S
+
+    def _regained(self, view: View, paired: dict[Observation, Track], rate: float) -> Track | None:
+        free = [track for track in self._tracks if track not in paired.values()]
+        scores = {track: track.references.best_score(view) for track in free}
+        best = max(free, key=scores.__getitem__, default=None)
+        if best is None or scores[best] < threshold(rate * _REGAIN_SHARE, len(free)):
+            return None
+        last, here = best.measured, view.landmarks
+        if math.dist(last.points[2], here.points[2]) > min(last.box[2], here.box[2]):
+            best.liveness = Liveness()  # it may be a picture of the person who was lost
+        return best

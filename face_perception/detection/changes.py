@@ -1,0 +1,78 @@
+"""Which part of a video's frame has changed since it was last searched."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from face_perception.imaging.arrays import Array, GrayImage
+from face_perception.imaging.geometry import Box
+
+_CELL_PX = 8  # the mean of a cell has an eighth of the sensor's noise
+# A cell has changed if it differs by so many times the median cell, which is 4.7 sigma of noise.
+_NOISE_FACTOR = 7.0
+# In grey levels. The first lets a face show in a dark room. The second is less than any moving
+# camera gives, which would otherwise pass for noise.
+_MIN_CHANGE, _MAX_CHANGE = 1.5, 8.0
+_MIN_CELLS = 2  # within a block of 3 x 3 cells: noise changes single cells
+_MARGIN = (
+    0.5  # around the changes, as a share of their extent: a face may have changed only in part
+)
+_FULL_SEARCH_S = 3.0  # for a still face that the searches so far have missed
+
+
+class ChangeDetector:
+    """Compares a small copy of the frame with the copy that was last searched."""
+
+    def __init__(self) -> None:
+        self._searched: Array | None = None
+        self._full_search_s = -math.inf
+
+    def region(
+        self, gray: GrayImage, now_s: float, followed: Sequence[Array], lost: Sequence[Array]
+    ) -> Box | None:
+        """The part to search now, if any. `lost` boxes count as changed, `followed` ones not."""
+        height, width = gray.shape
+        if min(height, width) < _CELL_PX:
+            return 0, 0, width, height
+        cells = _cell_means(gray)
+        if self._searched is None or now_s - self._full_search_s >= _FULL_SEARCH_S:
+            self._searched, self._full_search_s = cells, now_s
+            return 0, 0, width, height
+
+        change = cv2.absdiff(cells, self._searched)
+        noise = float(np.median(change[::3, ::3]))
+        changed = (change > np.clip(_NOISE_FACTOR * noise, _MIN_CHANGE, _MAX_CHANGE)).view(np.uint8)
+        changed &= cv2.boxFilter(changed, -1, (3, 3), normalize=False) >= _MIN_CELLS
+        for box in followed:
+            changed[_cells_of(box)] = 0
+        for box in lost:
+            changed[_cells_of(box)] = 1
+        x, y, across, down = cv2.boundingRect(changed)
+        if not across:
+            return None
+        margin = 1 + round(_MARGIN * min(across, down))
+        left, top = max(x - margin, 0), max(y - margin, 0)
+        part = np.s_[top : y + down + margin, left : x + across + margin]
+        self._searched[part] = cells[part]
+        right, bottom = min(part[1].stop * _CELL_PX, width), min(part[0].stop * _CELL_PX, height)
+        region = left * _CELL_PX, top * _CELL_PX, right - left * _CELL_PX, bottom - top * _CELL_PX
+        if region[2:] == (width, height):
+            self._full_search_s = now_s
+        return region
+
+
+def _cell_means(gray: GrayImage) -> Array:
+    """Two halvings in bytes are quick, and the last in floats keeps the fractions of a level."""
+    rows, columns = (side // _CELL_PX for side in gray.shape)
+    small = gray[: rows * _CELL_PX, : columns * _CELL_PX]
+    for size in (4, 2):
+        small = cv2.resize(small, (size * columns, size * rows), interpolation=cv2.INTER_AREA)
+    return cv2.resize(small.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
+
+
+def _cells_of(box: Array) -> tuple[slice, slice]:
+    x, y, width, height = (box / _CELL_PX).tolist()
+    left, top, right, bottom = (max(round(edge), 0) for edge in (x, y, x + width, y + height))
+    return slice(top, bottom), slice(left, right)

@@ -1,0 +1,73 @@
+"""Whether a new view shows the face that a track has been following.
+
+A view is compared with the track's earlier view of the same kind: a like head pose, covering and
+quality. That reference does not change with time, so a face cannot become another one step by step.
+A kind of view that the track has not had yet, such as a first profile, is linked by the last view.
+"""
+
+import math
+from enum import Enum
+
+from face_perception.identification.view import View
+from face_perception.recognition.decision import threshold
+
+_MAX_REFERENCES = 8
+_LIKE_POSE_DEG = 25.0
+_LIKE_WEIGHT = 0.5  # a view with this share of another's weight is of a like quality
+# Views of one kind, moments apart, score far above what the stranger rate asks for.
+_LIKE_VIEWS_SHARE = 0.1
+
+
+class Continuity(Enum):
+    """What a view says about its track."""
+
+    SAME = "the same face"
+    UNSURE = "too poor a view to tell"
+    OTHER = "another face"
+
+
+class References:
+    """The views that one track's later views are compared with."""
+
+    def __init__(self, first: View) -> None:
+        self.views = [first]
+        self._last = first
+
+    def compare(self, view: View, unbroken: bool, rate: float) -> tuple[Continuity, float]:
+        """The finding, and how far the score is above its limit.
+
+        `unbroken` says that the face has not changed abruptly in any frame since the last view.
+        """
+        if like := self._like(view):
+            margin = like.score(view) - threshold(rate * _LIKE_VIEWS_SHARE)
+        else:
+            margin = max(self.best_score(view), self._last.score(view)) - threshold(rate)
+        both_clear = view.is_clear and (like or self.views[0]).is_clear
+        if margin >= 0 or (unbroken and not like and not both_clear):
+            return Continuity.SAME, margin
+        return Continuity.OTHER if both_clear else Continuity.UNSURE, margin
+
+    def best_score(self, view: View) -> float:
+        return max(reference.score(view) for reference in self.views)
+
+    def add(self, view: View) -> None:
+        """Take in a view of the same face. It is kept if it is the first of its kind."""
+        self._last = view
+        if self._like(view) is None:
+            self.views.append(view)
+            if len(self.views) > _MAX_REFERENCES:
+                del self.views[1]  # the first is the one that carries the name
+
+    def _like(self, view: View) -> View | None:
+        return next((earlier for earlier in self.views if _same_kind(earlier, view)), None)
+
+
+def _same_kind(first: View, second: View) -> bool:
+    a, b = first.landmarks, second.landmarks
+    low, high = sorted((first.quality.weight, second.quality.weight))
+    return (
+        a.covering == b.covering
+        and math.hypot(a.yaw_deg - b.yaw_deg, a.pitch_deg - b.pitch_deg) <= _LIKE_POSE_DEG
+        and first.is_clear == second.is_clear
+        and (first.is_clear or low >= _LIKE_WEIGHT * high)
+    )

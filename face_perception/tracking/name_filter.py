@@ -1,0 +1,119 @@
+"""One track's name, from the scores of its views."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from face_perception.face import Status
+from face_perception.identification.index import NOBODY, Snapshot
+from face_perception.identification.naming import identify
+from face_perception.identification.view import View
+from face_perception.imaging.arrays import Scores
+from face_perception.recognition.decision import Verdict, threshold
+
+_MEMORY_S = 1.0  # a view's weight falls to 1/e in this time
+_MAX_VIEWS = 8
+# A stranger gets many tries in a video, so each may use only a share of the stranger rate. A mean
+# of several views varies less by chance than one view, and gets a larger share.
+_SHARE_OF_ONE_VIEW, _SHARE_OF_A_MEAN, _VIEWS_FOR_A_MEAN = 0.3, 0.6, 3
+_BETTER_BY = 1.0  # a view that scores this much more takes over as the proof of the name
+
+
+def gathered(scored: list[tuple[View, Scores]], stranger_rate: float) -> tuple[Scores, float]:
+    """The mean scores of a track's last views, and the stranger rate to decide on them with.
+
+    Scores are averaged and never summed, so more views of a stranger add up to nothing.
+    """
+    now_s = scored[-1][0].at_s
+    weights = np.array(
+        [max(v.quality.weight, 1e-3) * math.exp((v.at_s - now_s) / _MEMORY_S) for v, _ in scored]
+    )
+    mean = (weights / weights.sum()).astype(np.float32) @ np.array([own for _, own in scored])
+    several = weights.sum() >= (_VIEWS_FOR_A_MEAN - 1) * weights.max()
+    return mean, stranger_rate * (_SHARE_OF_A_MEAN if several else _SHARE_OF_ONE_VIEW)
+
+
+class NameFilter:
+    """A name is won by the mean of the last views, and then kept through views that say nothing.
+
+    The tracker passes on only the views that continue the track, which is what makes keeping safe.
+    """
+
+    def __init__(self) -> None:
+        self.proof: View | None = None  # the view that fits the named person best
+        self._named = Verdict(Status.UNKNOWN)  # the verdict on the proof
+        self._proof_score = self._bar = 0.0
+        self._snapshot = NOBODY
+        self._recent: deque[tuple[View, Scores]] = deque(maxlen=_MAX_VIEWS)
+        self._last: tuple[View, Scores] | None = None
+
+    @property
+    def recent_views(self) -> list[View]:
+        return [view for view, _ in self._recent]
+
+    def add(self, view: View, snapshot: Snapshot, rate: float) -> Verdict:
+        """Take in a new view, and give the track's verdict."""
+        self._follow_gallery(snapshot)
+        if view.quality.flaw is None:
+            self._recent.append((view, self._scores(view)))
+        return self.verdict(view, snapshot, rate)
+
+    def verdict(self, view: View, snapshot: Snapshot, rate: float) -> Verdict:
+        """The track's verdict at its last view. It is asked again when the gallery changes."""
+        self._follow_gallery(snapshot)
+        scores = self._scores(view)
+        own = identify(view, snapshot, rate, scores)
+        if own.status is Status.UNUSABLE or own.nearest is None:
+            return self._named if self.proof else own
+
+        mean, strict_rate = gathered(list(self._recent), rate)
+        overall = identify(view, snapshot, strict_rate, mean)
+        if overall.status is not Status.UNKNOWN and overall[:2] != self._named[:2]:
+            self.proof = None  # the last views fit someone else, or two people
+        if self.proof is None:
+            if overall.status is not Status.KNOWN:
+                return overall
+            if own.nearest != overall.nearest:
+                return overall._replace(status=Status.UNKNOWN)
+            self._bar = threshold(rate, len(scores))
+            self._prove(view, overall)
+        elif own.nearest == self._named.nearest:
+            if scores[own.nearest] >= self._proof_score + _BETTER_BY:
+                self._prove(view, own._replace(status=Status.KNOWN))
+        elif own.status is not Status.UNKNOWN:
+            return own._replace(status=Status.UNKNOWN)  # this one view fits someone else
+        return self._named
+
+    def confirms(self, view: View, snapshot: Snapshot, rate: float) -> bool:
+        """Whether the view alone shows the named person, and not much less than the proof does."""
+        self._follow_gallery(snapshot)
+        if self.proof is None:
+            return False
+        scores = self._scores(view)
+        own = identify(view, snapshot, rate, scores)
+        return own[:2] == self._named[:2] and bool(scores.max() >= self._proof_score / 2)
+
+    def _prove(self, view: View, verdict: Verdict) -> None:
+        self.proof, self._named = view, verdict
+        self._proof_score = float(self._scores(view)[verdict.nearest])
+
+    def _scores(self, view: View) -> Scores:
+        if self._last is None or self._last[0] is not view:
+            self._last = view, self._snapshot.match(view.embedding)
+        return self._last[1]
+
+    def _follow_gallery(self, snapshot: Snapshot) -> None:
+        """Score the views again. The name stays if its proof still fits that person best."""
+        if snapshot is self._snapshot:
+            return
+        before, self._snapshot, self._last = self._snapshot, snapshot, None
+        self._recent = deque(((v, self._scores(v)) for v in self.recent_views), _MAX_VIEWS)
+        proof, self.proof = self.proof, None
+        if proof is None or self._named.nearest is None or not snapshot.people:
+            return
+        scores = self._scores(proof)
+        best = int(scores.argmax())
+        same = snapshot.people[best].person_id == before.people[self._named.nearest].person_id
+        if same and scores[best] >= min(self._bar, self._proof_score - _BETTER_BY):
+            self._prove(proof, self._named._replace(nearest=best))
