@@ -3,28 +3,34 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 NAME = "face_perception"
+HERE = Path(__file__).parent
+
+
+def files_in(folder: str, pattern: str) -> list[str]:
+    return sorted(f"{folder}/{path.name}" for path in (HERE / folder).glob(pattern))
+
 
 setup(
     name=NAME,
     version="0.2.0",
     description="Finds, levels and names the faces in front of a robot, on one CPU core.",
-    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["py.typed"], f"{NAME}.models": ["*.npz", "*.md"]},
+    package_data={NAME: ["py.typed"], f"{NAME}.models": ["*.npz", "*.onnx", "*.md"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        (f"share/{NAME}/launch", [f"launch/{NAME}.launch.py", "launch/camera.launch.py"]),
-        (f"share/{NAME}/config", [f"config/{NAME}.yaml", "config/large_frames.xml"]),
+        (f"share/{NAME}/launch", files_in("launch", "*.launch.py")),
+        (f"share/{NAME}/config", files_in("config", "*.*")),
     ],
     python_requires=">=3.10",
     install_requires=[
         "av>=10",
         "click>=8.0",
         "matplotlib>=3.5",
-        "numba>=0.55",
+        "numba>=0.55,<0.70",  # runtime/kernel_cache.py uses its private cache class
         "numpy>=1.21",
         "opencv-python>=4.5.4,<5",  # the wheels of version 5 have no cascade files
         "pillow>=9.0",

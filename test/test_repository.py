@@ -4,7 +4,12 @@ import subprocess
 
 from support import ROOT, unavailable
 
-BINARY_FILES = ("docs/demo.jpg", "face_perception/models/*.npz", "test/galleries/format_*.db")
+BINARY_FILES = (
+    "docs/demo.jpg",
+    "face_perception/models/*.npz",
+    "face_perception/models/*.onnx",
+    "test/galleries/format_*.db",
+)
 MAX_TEXT_BYTES = 100_000
 
 

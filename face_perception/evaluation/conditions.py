@@ -7,7 +7,7 @@ from face_perception.imaging.arrays import ColorImage, Points
 from face_perception.imaging.geometry import eye_distance
 
 DIM_LIGHT = 0.1
-SENSOR_NOISE = 2.0  # the standard deviation in each colour, in grey levels: a webcam's, indoors
+SENSOR_NOISE = 3.5  # the standard deviation in each colour, in grey levels
 
 
 def reduced(bgr: ColorImage, points: Points, eye_distance_px: float) -> ColorImage:
@@ -24,6 +24,9 @@ def darkened(bgr: ColorImage, rng: np.random.Generator) -> ColorImage:
     return with_noise(bgr, rng, DIM_LIGHT)
 
 
-def motion_blurred(bgr: ColorImage, length_px: int) -> ColorImage:
-    """Sideways, as when a robot turns."""
-    return cv2.blur(bgr, (length_px, 1))
+def motion_blurred(bgr: ColorImage, length_px: int, degrees: float = 0.0) -> ColorImage:
+    """Along a line at this angle. At 0 it is sideways, as when a robot turns."""
+    line, middle = np.zeros((length_px, length_px), np.float32), (length_px - 1) / 2
+    line[length_px // 2] = 1
+    line = cv2.warpAffine(line, cv2.getRotationMatrix2D((middle, middle), degrees, 1), line.shape)
+    return cv2.filter2D(bgr, -1, line / line.sum())

@@ -1,15 +1,13 @@
 """Tables 1 and 2: the eye-pair detector with each feature, and what it is compared with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-import cv2
 import numpy as np
 
-from face_perception.detection.cascade import cascade_path
-from face_perception.detection.detector import FaceDetector
-from face_perception.errors import FacePerceptionError
-from face_perception.evaluation.alignment import GOOD_OVERLAP, located_points
+from face_perception.evaluation.alignment import GOOD_OVERLAP
+from face_perception.evaluation.dissertation.published import beside_published
 from face_perception.evaluation.dissertation.sliding import (
     Detector,
     Example,
@@ -22,8 +20,9 @@ from face_perception.evaluation.dissertation.window_features import (
     SINGLE_EYE,
     Feature,
 )
+from face_perception.evaluation.opencv_cascades import installed_cascade, read_cascade
 from face_perception.evaluation.report import Figure, Report
-from face_perception.imaging.arrays import Array
+from face_perception.imaging.arrays import Array, Points
 from face_perception.imaging.geometry import (
     EYE_PAIR_WIDTH,
     box_centre,
@@ -35,7 +34,7 @@ from face_perception.imaging.geometry import (
     overlap,
 )
 from face_perception.imaging.warping import Pyramid
-from face_perception.runtime.batch import each, each_seeded
+from face_perception.runtime.batch import each_seeded
 from face_perception.training.augmentation import LabelledFace, mirrored
 
 CORE_FACES = 300
@@ -70,12 +69,12 @@ def train_pair_detector(
 def measure(
     core: Sequence[LabelledFace],
     faces: Sequence[LabelledFace],
-    detector: FaceDetector,
+    by_pipeline: Sequence[Points | None],
     pair_cascade: Path | None,
     report: Report,
     rng: np.random.Generator,
 ) -> None:
-    cascade_name, cascade = _cascade_finder(pair_cascade)
+    cascade = read_cascade(pair_cascade) if pair_cascade else installed_cascade("eye")
     core = [one for face in core[:CORE_FACES] for one in (face, mirrored(*face))]
     searches = [face_search(face, rng) for face in faces]
 
@@ -89,9 +88,11 @@ def measure(
     found: dict[str, Sequence[Array | None]] = dict(
         zip(names, each_seeded("eye-pair detectors", boxes_by, names, rng), strict=True)
     )
-    found[cascade_name] = [cascade(search) for search in searches]
-    points = each("pipeline", lambda face: located_points(detector, face), faces)
-    found["pipeline"] = [None if five is None else eye_pair_box(five) for five in points]
+    if cascade:
+        # The published cascade's licence is non-commercial, so OpenCV's eye cascade stands in.
+        name = "Viola-Jones eye-pair" if pair_cascade else "OpenCV's eye cascade"
+        found[name] = [_cascade_box(cascade, search, bool(pair_cascade)) for search in searches]
+    found["pipeline"] = [None if five is None else eye_pair_box(five) for five in by_pipeline]
 
     limits = np.linspace(0, 1, 101)
     for name, boxes in found.items():
@@ -101,7 +102,8 @@ def measure(
             "recall %": Figure.over_photos(100.0 * (overlaps > GOOD_OVERLAP)),
             "mean OWR": Figure.over_photos(overlaps),
         }
-        report.add("Tables 1 and 2: eye-pairs in imm", f"eye-pair by {name}", row)
+        method = f"eye-pair by {name}"
+        report.add("Tables 1 and 2: eye-pairs in imm", method, beside_published("imm", method, row))
         recalls = 100 * np.mean(overlaps > limits[:, None], axis=1)
         report.plots["recall_by_overlap"].curves[name] = limits.tolist(), recalls.tolist()
 
@@ -129,22 +131,10 @@ def _bounds(boxes: Array) -> Array:
     return np.concatenate([first, last - first])
 
 
-def _cascade_finder(pair_cascade: Path | None) -> tuple[str, Callable[[Search], Array | None]]:
-    """The published baseline's licence is non-commercial, so OpenCV's eye cascade stands in."""
-    path = pair_cascade or cascade_path().with_name("haarcascade_eye.xml")
-    try:
-        cascade = cv2.CascadeClassifier(str(path))
-    except (cv2.error, SystemError) as error:
-        raise FacePerceptionError(f"{path} is not a cascade that OpenCV reads") from error
-    if cascade.empty():
-        raise FacePerceptionError(f"{path} is not a cascade that OpenCV reads")
-
-    def find(search: Search) -> Array | None:
-        x, y, width, height = clip_box(search.region, search.frame.image.shape)
-        hits, votes = cascade.detectMultiScale2(search.frame.image[y : y + height, x : x + width])
-        if len(hits) < (1 if pair_cascade else 2):
-            return None
-        ranked: Array = np.add(hits, (x, y, 0, 0))[np.argsort(-np.ravel(votes))]
-        return ranked[0] if pair_cascade else eye_pair_box(box_centre(best_two(ranked)))
-
-    return "Viola-Jones eye-pair" if pair_cascade else "OpenCV's eye cascade", find
+def _cascade_box(cascade: Any, search: Search, finds_pairs: bool) -> Array | None:
+    x, y, width, height = clip_box(search.region, search.frame.image.shape)
+    hits, votes = cascade.detectMultiScale2(search.frame.image[y : y + height, x : x + width])
+    if len(hits) < (1 if finds_pairs else 2):
+        return None
+    ranked: Array = np.add(hits, (x, y, 0, 0))[np.argsort(-np.ravel(votes))]
+    return ranked[0] if finds_pairs else eye_pair_box(box_centre(best_two(ranked)))

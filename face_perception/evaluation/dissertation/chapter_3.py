@@ -13,6 +13,7 @@ from face_perception.evaluation.dissertation.chapter_2 import (
     train_pair_detector,
 )
 from face_perception.evaluation.dissertation.closed_set import ClosedSet, rbf_svm, whole_hogs
+from face_perception.evaluation.dissertation.published import beside_published
 from face_perception.evaluation.dissertation.sliding import (
     Detector,
     Example,
@@ -77,7 +78,8 @@ def measure(
         for method in results[0]:
             eyes = [result[method] for result in results]
             name = f"{set_name}, eyes by {method}"
-            report.add("Tables 3 and 4: eyes and roll", name, alignment_row(eyes, faces))
+            row = alignment_row(eyes, [truth for _, truth in faces])
+            report.add("Tables 3 and 4: eyes and roll", name, beside_published(set_name, name, row))
             if set_name == "imm":
                 _recognition(method, eyes, faces, imm_labels, report, int(rng.integers(2**31)))
 
@@ -132,14 +134,16 @@ def _recognition(
     seed: int,
 ) -> None:
     people = ClosedSet(labels, np.array([two is not None for two in eyes]))
-    poses = [Similarity(1) if two is None else eye_transform(two) for two in eyes]
-    unturned = [Similarity(pose.scale, pose.shift) for pose in poses]
-    for measure, placed in (("not rotated %", unturned), ("rotated %", poses)):
+    transforms = [Similarity(1) if two is None else eye_transform(two) for two in eyes]
+    unrotated = [Similarity(one.scale, one.shift) for one in transforms]
+    for measure, placed in (("not rotated %", unrotated), ("rotated %", transforms)):
         views = zip(faces, placed, strict=True)
-        crops = [Pyramid(gray).view(pose @ _CROP_FRAMING, _CROP) for (gray, _), pose in views]
+        crops = [Pyramid(gray).view(one @ _CROP_FRAMING, _CROP) for (gray, _), one in views]
         classify, same_draws = (
             rbf_svm(np.sqrt(whole_hogs(crops, 3, 3, 9))),
             np.random.default_rng(seed),
         )
         accuracy = people.accuracy(classify, _TRAINING_PHOTOS, False, same_draws)
-        report.add("Table 5: recognition in imm", f"aligned by {method}", {measure: accuracy})
+        name = f"aligned by {method}"
+        row = beside_published("imm", name, {measure: accuracy})
+        report.add("Table 5: recognition in imm", name, row)

@@ -11,8 +11,9 @@ from face_perception.evaluation.dissertation.closed_set import (
     portraits_of,
     whole_hogs,
 )
+from face_perception.evaluation.dissertation.published import beside_published
+from face_perception.evaluation.photo_set import PhotoSet
 from face_perception.evaluation.report import Report
-from face_perception.evaluation.subjects import Subjects
 from face_perception.imaging.arrays import Array, Image
 from face_perception.imaging.hog import patch_corners
 from face_perception.recognition.methods.multi_hog import GRIDS, MultiHog, cell_distances, multi_hog
@@ -66,8 +67,8 @@ def pair_distances(
     )
 
 
-def measure(subjects: Subjects, models: Path, report: Report, rng: np.random.Generator) -> None:
-    people, grays = portraits_of(subjects)
+def measure(photos: PhotoSet, models: Path, report: Report, rng: np.random.Generator) -> None:
+    people, grays = portraits_of(photos)
     functions = {"MMD": MultiHog.with_mmd().distance, "MLPD": MultiHog.with_mlpd(models).distance}
     plain, searched = pair_distances(grays, len(people.labels), list(functions.values()))
     single = whole_hogs(grays, *GRIDS[0])
@@ -83,4 +84,5 @@ def measure(subjects: Subjects, models: Path, report: Report, rng: np.random.Gen
         for mirroring, mirrored in MIRRORINGS.items():
             same_draws = np.random.default_rng(seed)
             accuracy = people.accuracy(nearest_neighbour(distances), 1, mirrored, same_draws)
-            report.add(f"Table 6: one sample, {subjects.name}", name, {f"{mirroring} %": accuracy})
+            row = beside_published(photos.name, name, {f"{mirroring} %": accuracy})
+            report.add(f"Table 6: one sample, {photos.name}", name, row)

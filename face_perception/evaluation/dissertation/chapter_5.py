@@ -12,8 +12,9 @@ from face_perception.evaluation.dissertation.closed_set import (
     svm,
     whole_hogs,
 )
+from face_perception.evaluation.dissertation.published import beside_published
+from face_perception.evaluation.photo_set import PhotoSet
 from face_perception.evaluation.report import Report
-from face_perception.evaluation.subjects import Subjects
 from face_perception.imaging.arrays import Array, Image
 from face_perception.models import load_model
 from face_perception.recognition.methods.hog_bow_svm import Codebook
@@ -32,15 +33,15 @@ def quarter_sifts(gray: Image) -> Array:
     return np.ravel(cv2.SIFT_create().compute(gray, keypoints)[1])  # type: ignore[attr-defined]
 
 
-def measure(subjects: Subjects, models: Path, report: Report, rng: np.random.Generator) -> None:
-    people, grays = portraits_of(subjects)
+def measure(photos: PhotoSet, models: Path, report: Report, rng: np.random.Generator) -> None:
+    people, grays = portraits_of(photos)
     bags = np.array(each("HOG-BOW", load_model(Codebook, models, "codebook").bag, grays))
     methods = {
         "HOG": rbf_svm(whole_hogs(grays, 8, 8, 24)),
         "SIFT": rbf_svm(np.array(each("SIFT", quarter_sifts, grays))),
         "HOG-BOW": svm(bags @ bags.T, _COST),
     }
-    seed, counts = rng.integers(2**31), subjects.sample_counts()
+    seed, counts = rng.integers(2**31), photos.sample_counts()
     for name, classify in methods.items():
         for mirroring, mirrored in MIRRORINGS.items():
             accuracies = [
@@ -48,7 +49,9 @@ def measure(subjects: Subjects, models: Path, report: Report, rng: np.random.Gen
                 for count in counts
             ]
             for count, accuracy in zip(counts, accuracies, strict=True):
-                title = f"Tables 8 to 10: 1 to 3 samples, {subjects.name}"
-                report.add(title, f"{name} from {count}", {f"{mirroring} %": accuracy})
+                title = f"Tables 8 to 10: 1 to 3 samples, {photos.name}"
+                method = f"{name} from {count}"
+                row = beside_published(photos.name, method, {f"{mirroring} %": accuracy})
+                report.add(title, method, row)
             curve = counts, [accuracy.value for accuracy in accuracies]
             report.plots["accuracy_by_samples"].curves[f"{name}, {mirroring}"] = curve

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from face_perception.evaluation.photo_set import Photo, PhotoSet, draw_samples
 from face_perception.evaluation.report import Figure
-from face_perception.evaluation.subjects import Subjects, draw_samples
 from face_perception.imaging.arrays import Array, Image
 from face_perception.imaging.hog import binned_integral, grid_histograms
+from face_perception.imaging.warping import Frame
 from face_perception.learning.codebook import unit_rows
 from face_perception.learning.l2_svm import one_against_all
 from face_perception.learning.rbf import rbf_kernel
 from face_perception.recognition.methods.portrait import SIZE, portrait, with_mirror
-from face_perception.runtime.batch import each_seeded
+from face_perception.runtime.batch import each, each_seeded
 
 DRAWS = 10
 MIRRORINGS = {"mirrored": True, "not mirrored": False}
@@ -48,16 +49,22 @@ class ClosedSet:
         return Figure.over_draws(each_seeded("draws", draw, range(DRAWS), rng))
 
 
-def portraits_of(subjects: Subjects) -> tuple[ClosedSet, list[Image]]:
+def portraits_of(photos: PhotoSet) -> tuple[ClosedSet, list[Image]]:
     """Of up to 7 photos of up to 150 people: all the portraits, then all their mirror images."""
-    labels = subjects.labels
+    labels = photos.labels
     people = np.flatnonzero(np.bincount(labels) > 1)[:_MAX_PEOPLE]
     kept = np.concatenate([np.flatnonzero(labels == person)[:_MAX_PHOTOS] for person in people])
-    subjects = Subjects(subjects.name, [subjects.photos[index] for index in kept])
-    grays = subjects.from_each_face(lambda frame, points: portrait(frame.gray, points))
+
+    def portrait_in(photo: Photo) -> Image | None:
+        face = photo.face
+        return portrait(Frame(photos.read(photo.path)).gray, face.points) if face else None
+
+    grays = each("portraits", portrait_in, [photos.photos[index] for index in kept])
     found, blank = np.array([gray is not None for gray in grays]), np.zeros(SIZE[::-1], np.uint8)
     both = zip(*(with_mirror(blank if gray is None else gray) for gray in grays), strict=True)
-    return ClosedSet(subjects.labels, found), [gray for side in both for gray in side]
+    return ClosedSet(np.unique(labels[kept], return_inverse=True)[1], found), [
+        gray for side in both for gray in side
+    ]
 
 
 def whole_hogs(grays: Sequence[Image], columns: int, rows: int, bins: int) -> Array:

@@ -1,0 +1,115 @@
+"""Protocols that need a video. The clips are made from the photos of `imm`."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from face_perception.evaluation import alignment
+from face_perception.evaluation.conditions import with_noise
+from face_perception.evaluation.photo_set import PhotoSet, draw_samples
+from face_perception.evaluation.report import Figure, Report, Row
+from face_perception.evaluation.sets import SHARED, Sets
+from face_perception.face import Face
+from face_perception.gallery import Gallery
+from face_perception.imaging.arrays import ColorImage, Image, Points
+from face_perception.imaging.geometry import Similarity, rotation
+from face_perception.imaging.warping import Pyramid
+from face_perception.pipeline import Pipeline
+from face_perception.runtime.batch import each_seeded
+from face_perception.settings import Settings
+from face_perception.training.augmentation import LabelledFace, rolled_to
+
+_ROLLS_DEG, _PHOTOS_A_ROLL = range(-90, 91, 10), 40
+_FRAMES_A_SECOND = 30
+_CLIP_FRAMES, _CLIP_STEP_S = 12, 0.1  # time for a name to settle
+_CLIP_SHRINK = 1.5  # which leaves about 50 px between the eyes
+_GALLERIES, _PEOPLE, _SAMPLES = 3, 3, 3
+
+
+def measure_rolls(sets: Sets, settings: Settings, report: Report, rng: np.random.Generator) -> None:
+    """Each face appears in an empty video at some moment, and has a second to be found."""
+    faces = sets.labelled("imm")
+
+    def at_roll(
+        degrees: int, rng: np.random.Generator
+    ) -> list[tuple[Points | None, float, Points]]:
+        pipeline, chosen = (
+            Pipeline(Gallery(), settings),
+            rng.permutation(len(faces))[:_PHOTOS_A_ROLL].tolist(),
+        )
+        rolled = (rolled_to(*faces[k], degrees) for k in chosen)
+        return [(*_first_found(pipeline, face, rng), face[1]) for face in rolled]
+
+    cases = [case for own in each_seeded("rolls", at_roll, _ROLLS_DEG, rng) for case in own]
+    points, waits_s, truths = zip(*cases, strict=True)
+    row = alignment.alignment_row(points, truths)
+    row["99% of them within, s"] = Figure(float(np.nanpercentile(waits_s, 99)))
+    report.add(alignment.TITLE, "imm from -90 to 90 degrees, as video", row)
+
+
+def _first_found(
+    pipeline: Pipeline, face: LabelledFace, rng: np.random.Generator
+) -> tuple[Points | None, float]:
+    """The points, and the seconds that finding them took."""
+    (gray, truth), enters = face, int(rng.integers(1, 20))
+    frames = [np.zeros_like(gray)] * enters + [gray] * _FRAMES_A_SECOND
+    for number, faces in enumerate(_played(pipeline, frames, 1 / _FRAMES_A_SECOND), 1):
+        if (points := alignment.points_at(truth, (face.points for face in faces))) is not None:
+            return points, (number - enters) / _FRAMES_A_SECOND
+    return None, np.nan
+
+
+def _played(pipeline: Pipeline, frames: Sequence[Image], step_s: float) -> Iterator[list[Face]]:
+    pipeline.end_tracks()
+    return (pipeline.track(frame, number * step_s) for number, frame in enumerate(frames))
+
+
+def measure_covered_alike(
+    sets: Sets, settings: Settings, report: Report, rng: np.random.Generator
+) -> None:
+    """Everyone appears in a clip. One frame with a wrong name counts against the whole clip."""
+    photo_sets = [sets.imm(change) for change in SHARED]
+    rows = each_seeded("clips", lambda one, r: _covered_row(one, settings, r), photo_sets, rng)
+    for photos, row in zip(photo_sets, rows, strict=True):
+        name = f"{photos.name}, as video, {_PEOPLE} enrolled from {_SAMPLES} such"
+        report.add("Everyone covered alike, in video", name, row, settings.recognizer)
+
+
+def _covered_row(photos: PhotoSet, settings: Settings, rng: np.random.Generator) -> Row:
+    people = np.unique(photos.labels)
+    indices = draw_samples(photos.labels, people, _SAMPLES + 1, rng)  # the last is for the clip
+    drawn = [[photos.photos[k] for k in own] for own in indices]
+    galleries = rng.permutation(people)[: _GALLERIES * _PEOPLE].reshape(_GALLERIES, -1).tolist()
+    pipelines = [Pipeline(Gallery(), settings) for _ in galleries]
+    for pipeline, enrolled in zip(pipelines, galleries, strict=True):
+        for person in enrolled:
+            if usable := [photos.read(one.path) for one in drawn[person][:_SAMPLES] if one.faces]:
+                pipeline.enroll(str(person), usable, force=True)
+    tracked, named, strangers_named = [], [], []
+    for person, own in enumerate(drawn):
+        clip = _swaying(photos.read(own[_SAMPLES].path), rng)
+        for pipeline, enrolled in zip(pipelines, galleries, strict=True):
+            faces = [face for faces in _played(pipeline, clip, _CLIP_STEP_S) for face in faces]
+            names = {face.name for face in faces if face.name}
+            tracked.append(bool(faces))
+            if person in enrolled:
+                named.append(names == {str(person)})
+            else:
+                strangers_named.append(bool(names))
+    return {
+        "clips with a track %": Figure.share(tracked),
+        "clips named %": Figure.share(named),
+        "strangers named %": Figure.share(strangers_named),
+    }
+
+
+def _swaying(bgr: ColorImage, rng: np.random.Generator) -> list[ColorImage]:
+    """The photo under a camera that sways a little, with new sensor noise in each frame."""
+    small = cv2.resize(bgr, None, None, 1 / _CLIP_SHRINK, 1 / _CLIP_SHRINK, cv2.INTER_AREA)
+    photo, size = Pyramid(small), (small.shape[1], small.shape[0])
+    middle, frames = complex(*size) / 2, []
+    for degrees, x, y in np.cumsum(rng.normal(0, (0.5, 1.5, 1.5), (_CLIP_FRAMES, 3)), axis=0):
+        sway = Similarity(rotation(degrees), middle + complex(x, y)) @ Similarity(1, -middle)
+        frames.append(with_noise(photo.view(sway, size), rng))
+    return frames
