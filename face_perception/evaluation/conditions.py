@@ -28,5 +28,5 @@ def motion_blurred(bgr: ColorImage, length_px: int, degrees: float = 0.0) -> Col
     """Along a line at this angle. At 0 it is sideways, as when a robot turns."""
     line, middle = np.zeros((length_px, length_px), np.float32), (length_px - 1) / 2
     line[length_px // 2] = 1
-    line = cv2.warpAffine(line, cv2.getRotationMatrix2D((middle, middle), degrees, 1), line.shape)
-    return cv2.filter2D(bgr, -1, line / line.sum())
+    kernel = cv2.warpAffine(line, cv2.getRotationMatrix2D((middle, middle), degrees, 1), line.shape)
+    return cv2.filter2D(bgr, -1, kernel / kernel.sum())

@@ -38,7 +38,7 @@ def measure_rolls(sets: Sets, settings: Settings, report: Report, rng: np.random
             Pipeline(Gallery(), settings),
             rng.permutation(len(faces))[:_PHOTOS_A_ROLL].tolist(),
         )
-        rolled = (rolled_to(*faces[k], degrees) for k in chosen)
+        rolled = (rolled_to(gray, points, degrees) for gray, points in (faces[k] for k in chosen))
         return [(*_first_found(pipeline, face, rng), face[1]) for face in rolled]
 
     cases = [case for own in each_seeded("rolls", at_roll, _ROLLS_DEG, rng) for case in own]
