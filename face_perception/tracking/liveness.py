@@ -11,10 +11,12 @@ PICTURE_AFTER_S = 2.0
 # The time between checks, up to each age of the track. A picture is checked ever more seldom.
 _INTERVALS_S = ((PICTURE_AFTER_S, 0.1), (10.0, 0.2), (math.inf, 0.5))
 _DEPTH_CHECKS = 3  # that must agree in a row
-_SIGNS_NEEDED, _SIGNS_WITHIN_S = 2, 3.0
-# Set on made-up films of training photos: no picture reaches all three.
-_MIN_SHIFT, _MIN_SIGNIFICANCE, _MIN_SHARE = 0.012, 12.0, 0.5
-_MAX_MISMATCH = 0.2
+# The rest was set on made-up films of training photos, with noise, blur, JPEG, glare and a hand.
+_MIN_SHIFT, _MIN_SIGNIFICANCE, _MIN_SHARE = 0.008, 4.5, 0.4  # a sign of life has all three
+_MAX_MISMATCH, _MAX_SHADING = 0.2, 0.7  # beyond these, the key frame is of no more use
+_SIGNS_WITHIN_S = 3.0  # two signs are needed, so near together
+_CONFIRM_S, _DOUBT_S = 0.2, 0.35  # how long they must stand, and how far back a glare undoes them
+_HEAD_TURN_DEG = 40.0  # a picture that is seen from the side still shows the same yaw
 
 
 class Liveness:
@@ -26,6 +28,7 @@ class Liveness:
         self._checked_s = -math.inf
         self._key: KeyFrame | None = None
         self._signs_s: list[float] = []
+        self._yaws_deg = math.inf, -math.inf  # the least and the most so far
         self._moved = False
         self._by_depth: bool | None = None
         self._last_depths: list[bool | None] = []
@@ -55,13 +58,18 @@ class Liveness:
 
     def _check_motion(self, observation: Observation, now_s: float) -> None:
         gray, face = observation.frame.gray, observation.landmarks
+        self._yaws_deg = min(self._yaws_deg[0], face.yaw_deg), max(self._yaws_deg[1], face.yaw_deg)
         motion = self._key and self._key.compare(gray, face)
-        if motion is None or motion.mismatch > _MAX_MISMATCH:
+        if motion is None or motion.mismatch > _MAX_MISMATCH or motion.shading > _MAX_SHADING:
+            # A hand or a glare may have crossed the face. Its edge looked like motion at first.
             self._key = KeyFrame(gray, face)
-        elif _is_sign_of_life(motion):
-            self._signs_s = [at for at in self._signs_s if now_s - at <= _SIGNS_WITHIN_S] + [now_s]
-            if len(self._signs_s) >= _SIGNS_NEEDED:
-                self._moved, self._key = True, None
+            self._signs_s = [at for at in self._signs_s if now_s - at > _DOUBT_S]
+        else:
+            self._signs_s = [at for at in self._signs_s if now_s - at <= _SIGNS_WITHIN_S]
+            self._signs_s += [now_s] * _is_sign_of_life(motion)
+        confirmed = len(self._signs_s) >= 2 and now_s - self._signs_s[1] >= _CONFIRM_S - 1e-6
+        if confirmed or self._yaws_deg[1] - self._yaws_deg[0] >= _HEAD_TURN_DEG:
+            self._moved, self._key = True, None
 
 
 def _is_sign_of_life(motion: Motion) -> bool:

@@ -39,6 +39,7 @@ class Motion(NamedTuple):
     shift: Array  # in eye distances
     significance: Array  # the energy that the shift explains, over the median block's remainder
     share: Array  # of the block's difference, which the shift explains
+    shading: float  # the largest local change of brightness, over the face's contrast
     mismatch: float  # the energy of the whole difference, over the energy of the face's detail
 
 
@@ -46,7 +47,7 @@ class KeyFrame:
     """A face in one frame, prepared so that later frames are quick to compare with it."""
 
     def __init__(self, gray: Pyramid, face: Landmarks) -> None:
-        detail = _detail(gray, face)
+        detail, shade = _bands(gray, face)
         dy, dx = np.gradient(detail)
         (dxy, dxx), dyy = np.gradient(dx), np.gradient(dy, axis=0)
         coarse = cv2.GaussianBlur(detail, (0, 0), 2.0)
@@ -59,6 +60,9 @@ class KeyFrame:
         gram = (self._model @ self._model.T).astype(float)
         gram += 1e-6 * (np.trace(gram) / len(gram) + 1) * np.eye(len(gram))
         self._solve = np.linalg.inv(gram).astype(np.float32) @ self._model
+        shade = _blocks(shade[_INNER])
+        lights = np.array([shade, x * shade, y * shade, light[-1], x, y]).reshape(6, -1)
+        self._lights = np.linalg.qr(lights.T)[0]
         self._own, self._energy = own, float((own * own).sum()) + 1e-6
         self._slopes = np.stack([dx, dy], axis=1)  # blocks x 2 x pixels
         moments = self._slopes @ self._slopes.transpose(0, 2, 1)
@@ -67,10 +71,9 @@ class KeyFrame:
         self._to_shift = np.linalg.inv(moments + 0.05 * self._strength[:, None, None] * np.eye(2))
 
     def compare(self, gray: Pyramid, face: Landmarks) -> Motion:
-        detail, warp = _detail(gray, face), _INTO_PATCH
+        (detail, shade), warp = _bands(gray, face), _INTO_PATCH
         for _ in range(_MAX_STEPS):
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            seen = _blocks(cv2.warpPerspective(detail, warp, (_WIDTH, _HEIGHT), flags=flags))
+            seen = _warped(detail, warp)
             seen *= (self._energy / (float((seen * seen).sum()) + 1e-6)) ** 0.5
             difference = (seen - self._own).ravel()
             fit = self._solve @ difference
@@ -84,18 +87,27 @@ class KeyFrame:
         energy = (left * left).sum(axis=1) + 1e-6
         # A block with little detail shifts a lot for no reason, so it counts as a typical one.
         strength = np.maximum(self._strength, np.median(self._strength))
+        shade = _warped(shade, warp).ravel()
+        relit = np.abs(shade - self._lights @ (shade @ self._lights)).max()
         return Motion(
             shift=np.sqrt(explained / strength) / _EYE_DISTANCE_PX,
             significance=explained / np.median(energy - explained),
             share=explained / energy,
+            shading=float(relit / (shade.std() + 1e-6)),
             mismatch=float(energy.sum()) / self._energy,
         )
 
 
-def _detail(gray: Pyramid, face: Landmarks) -> Array:
+def _bands(gray: Pyramid, face: Landmarks) -> tuple[Array, Array]:
+    """The aligned face's detail, and its shading."""
     patch = gray.view(face.transform @ _TO_MEAN_FACE, _PATCH_SIZE).astype(np.float32)
     fine, light = (cv2.GaussianBlur(patch, (0, 0), s) for s in (_NOISE_SIGMA_PX, _LIGHT_SIGMA_PX))
-    return fine - light
+    return fine - light, light
+
+
+def _warped(patch: Array, warp: Array) -> Array:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return _blocks(cv2.warpPerspective(patch, warp, (_WIDTH, _HEIGHT), flags=flags))
 
 
 def _axis(length: int) -> Array:
