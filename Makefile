@@ -1,5 +1,6 @@
 PYTHON ?= python3
 ROS ?= jazzy
+WORKERS ?= 2
 DEMO_ENV := .venv
 PEER_ENV := .venv-peers
 TEST_ENV := .venv-$(if $(filter jazzy,$(ROS)),test,$(ROS))
@@ -9,21 +10,29 @@ HAS_ROS_WHEELS := $(shell $(PYTHON) -c "import platform, sys; print(sys.platform
 	and platform.machine() == 'x86_64' and sys.version_info < (3, 15))")
 ifeq ($(HAS_ROS_WHEELS),True)
 ROS_REQUIREMENTS := -r test/ros/$(ROS).txt
-IN_WORKSPACE := $(TEST_ENV)/bin/python tools/build_ros_workspace.py $(WORKSPACE) \
-	&& . $(WORKSPACE)/install/setup.sh && tools/isolated
+BUILT := $(WORKSPACE)/built
+IN_WORKSPACE := . $(WORKSPACE)/install/setup.sh && tools/isolated
 endif
+PYTEST := $(IN_WORKSPACE) $(TEST_ENV)/bin/python -m pytest --numprocesses $(WORKERS) --dist loadgroup
+SOURCES := package.xml $(shell find face_perception interfaces launch config test/ros/stand_ins \
+	-type f -not -path '*/__pycache__/*')
 
-.PHONY: demo test colcon-test lint benchmark soak clean
+.PHONY: demo environment test test-slow colcon-test lint figures benchmark soak clean
 
 demo: $(DEMO_ENV)/installed
 	$(DEMO_ENV)/bin/face-perception demo
 
-test: $(TEST_ENV)/installed
-	$(IN_WORKSPACE) $(TEST_ENV)/bin/python -m pytest $(ARGS)
+environment: $(TEST_ENV)/installed $(BUILT)
 
-colcon-test: $(TEST_ENV)/installed
+test: environment
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+test-slow: environment $(TEST_ENV)/installed-train
+	$(PYTEST) -m slow $(ARGS)
+
+colcon-test: environment
 	$(IN_WORKSPACE) env -C $(WORKSPACE) ../bin/colcon test --base-paths $(CURDIR) $(CURDIR)/interfaces \
-		--return-code-on-test-failure --event-handlers console_direct+ --pytest-args test/ros $(ARGS)
+		--return-code-on-test-failure --event-handlers console_direct+ --pytest-args test/ros -m 'not slow' $(ARGS)
 
 lint: $(TEST_ENV)/installed
 	$(TEST_ENV)/bin/ruff check .
@@ -31,11 +40,16 @@ lint: $(TEST_ENV)/installed
 	$(TEST_ENV)/bin/mypy
 	$(TEST_ENV)/bin/lint-imports
 
-benchmark: $(TEST_ENV)/installed $(PEER_ENV)/installed
+# Measures again, and writes test/baseline.json and the tables in docs/.
+figures: $(TEST_ENV)/installed
+	$(TEST_ENV)/bin/face-perception evaluate --model "$(FACE_PERCEPTION_SFACE)" $(ARGS) >/dev/null
+	$(TEST_ENV)/bin/python tools/write_figures.py evaluation/results.md --baseline evaluation/results.json
+
+benchmark: environment $(PEER_ENV)/installed
 	$(IN_WORKSPACE) $(TEST_ENV)/bin/python benchmarks/run.py $(FACE_PERCEPTION_DATA) \
 		--peer-python $(PEER_ENV)/bin/python $(ARGS)
 
-soak: $(TEST_ENV)/installed
+soak: environment
 	$(IN_WORKSPACE) $(TEST_ENV)/bin/python benchmarks/soak.py $(ARGS)
 
 clean:
@@ -48,7 +62,16 @@ $(DEMO_ENV)/installed: setup.py
 
 $(TEST_ENV)/installed: setup.py tools/requirements.txt test/ros/$(ROS).txt
 	$(PYTHON) -m venv $(TEST_ENV)
-	$(TEST_ENV)/bin/pip install --quiet --editable '.[sface,test]' -r tools/requirements.txt $(ROS_REQUIREMENTS)
+	$(TEST_ENV)/bin/pip install --quiet --editable '.[fleet,sface,test]' -r tools/requirements.txt $(ROS_REQUIREMENTS)
+	touch $@
+
+# The bound keeps PyTorch from bringing a setuptools that colcon refuses.
+$(TEST_ENV)/installed-train: $(TEST_ENV)/installed
+	$(TEST_ENV)/bin/pip install --quiet --editable '.[train]' torch==2.13.0 'setuptools<80'
+	touch $@
+
+$(WORKSPACE)/built: $(TEST_ENV)/installed tools/build_ros_workspace.py $(SOURCES)
+	$(TEST_ENV)/bin/python tools/build_ros_workspace.py $(WORKSPACE)
 	touch $@
 
 $(PEER_ENV)/installed: benchmarks/requirements.txt

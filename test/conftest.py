@@ -16,6 +16,15 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Under xdist a file stays on one worker, as do all ROS tests, which hear each other."""
+    if config.pluginmanager.hasplugin("xdist"):
+        for item in items:
+            is_ros = item.path.parent.name == "ros"
+            item.add_marker(pytest.mark.xdist_group("ros" if is_ros else item.path.stem))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_files(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

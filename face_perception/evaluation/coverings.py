@@ -81,11 +81,11 @@ def _scarf() -> list[_Layer]:
 
 @cache
 def _drawing(layers: Callable[[], list[_Layer]]) -> Array:
-    """BGR and opacity, with the colours multiplied by the opacity."""
-    drawing = np.zeros((*_X.shape, 4), np.float32)
+    """BGRA, with the colours multiplied by the opacity."""
+    drawing = np.zeros((*_X.shape, 4), np.uint8)
     for where, color, shading in layers():
         drawing[where, :3] = np.outer(np.broadcast_to(shading, _X.shape)[where], color)
-        drawing[where, 3] = 1
+        drawing[where, 3] = 255
     return cv2.GaussianBlur(drawing, (0, 0), 0.8)
 
 
@@ -100,8 +100,9 @@ def _painted(layers: Callable[[], list[_Layer]], bgr: ColorImage, points: Points
         drawing = cv2.GaussianBlur(drawing, (0, 0), 0.4 * shrink)
     matrix = cv2.getAffineTransform(_anchors((MEAN_FACE - _CORNER) * _UNIT_PX), _anchors(points))
     placed = cv2.warpAffine(drawing, matrix, (bgr.shape[1], bgr.shape[0]))
-    through = cv2.cvtColor(1 - placed[..., 3], cv2.COLOR_GRAY2BGR)
-    return cv2.convertScaleAbs(bgr * through + cv2.cvtColor(placed, cv2.COLOR_BGRA2BGR))
+    through = cv2.cvtColor(255 - cv2.extractChannel(placed, 3), cv2.COLOR_GRAY2BGR)
+    behind = cv2.multiply(bgr, through, scale=1 / 255)
+    return cv2.add(behind, cv2.cvtColor(placed, cv2.COLOR_BGRA2BGR))
 
 
 # Each takes a photo and the five points of its face, and returns a new photo.

@@ -27,6 +27,7 @@ _GALLERY_SIZES = (1, 3, 10, 30)
 USUAL_GALLERY, USUAL_SAMPLES = 10, 3
 # People and samples. Alone in the gallery, a person is never saved from a wrong name by a tie.
 _COVERED_GALLERIES = ((1, 1), (1, 3), (10, 3))
+_POOL_SHARE = 1 / 3  # of wild_faces, to draw the enrolled from: more would only take longer
 _TURNED_DEG, _NEAR_FRONTAL_DEG = 45, 15
 
 
@@ -118,7 +119,8 @@ class Naming:
     def groups(self, sets: Sets) -> None:
         """The enrolled and the strangers are of one group, which is the hardest case."""
         photos = sets["wild_faces"]
-        samples, probes = photos.samples(self._index), photos.probes(self._index)
+        pool = self.rng.random(len(photos.photos)) < _POOL_SHARE
+        samples, probes = photos.samples(self._index, only=pool), photos.probes(self._index)
         accepted = np.array([sample is not None for sample in samples])
         for group, members in sets.groups.items():
             draws = []

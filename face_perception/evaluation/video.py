@@ -1,8 +1,9 @@
 """Protocols that need a video. The clips are made from the photos of `imm`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 
-import cv2
 import numpy as np
 
 from face_perception.evaluation import alignment
@@ -23,7 +24,8 @@ from face_perception.training.augmentation import LabelledFace, rolled_to
 _ROLLS_DEG, _PHOTOS_A_ROLL = range(-90, 91, 10), 40
 _FRAMES_A_SECOND = 30
 _CLIP_FRAMES, _CLIP_STEP_S = 12, 0.1  # time for a name to settle
-_CLIP_SHRINK = 1.5  # which leaves about 50 px between the eyes
+_CLIP_SIDE_PX, _CLIP_SHRINK = 224, 1.6  # the head, with about 50 px between the eyes
+_SWAY = (0.5, 2.0, 2.0)  # from frame to frame: degrees of roll, and pixels across and down
 _GALLERIES, _PEOPLE, _SAMPLES = 3, 3, 3
 
 
@@ -70,13 +72,16 @@ def measure_covered_alike(
 ) -> None:
     """Everyone appears in a clip. One frame with a wrong name counts against the whole clip."""
     photo_sets = [sets.imm(change) for change in SHARED]
-    rows = each_seeded("clips", lambda one, r: _covered_row(one, settings, r), photo_sets, rng)
+    measure = partial(_covered_row, sets.points("imm"), settings)
+    rows = each_seeded("clips", measure, photo_sets, rng)
     for photos, row in zip(photo_sets, rows, strict=True):
         name = f"{photos.name}, as video, {_PEOPLE} enrolled from {_SAMPLES} such"
         report.add("Everyone covered alike, in video", name, row, settings.recognizer)
 
 
-def _covered_row(photos: PhotoSet, settings: Settings, rng: np.random.Generator) -> Row:
+def _covered_row(
+    points: Mapping[Path, Points], settings: Settings, photos: PhotoSet, rng: np.random.Generator
+) -> Row:
     people = np.unique(photos.labels)
     indices = draw_samples(photos.labels, people, _SAMPLES + 1, rng)  # the last is for the clip
     drawn = [[photos.photos[k] for k in own] for own in indices]
@@ -88,7 +93,8 @@ def _covered_row(photos: PhotoSet, settings: Settings, rng: np.random.Generator)
                 pipeline.enroll(str(person), usable, force=True)
     tracked, named, strangers_named = [], [], []
     for person, own in enumerate(drawn):
-        clip = _swaying(photos.read(own[_SAMPLES].path), rng)
+        path = own[_SAMPLES].path
+        clip = _swaying(photos.read(path), points[path], rng)
         for pipeline, enrolled in zip(pipelines, galleries, strict=True):
             faces = [face for faces in _played(pipeline, clip, _CLIP_STEP_S) for face in faces]
             names = {face.name for face in faces if face.name}
@@ -104,12 +110,11 @@ def _covered_row(photos: PhotoSet, settings: Settings, rng: np.random.Generator)
     }
 
 
-def _swaying(bgr: ColorImage, rng: np.random.Generator) -> list[ColorImage]:
-    """The photo under a camera that sways a little, with new sensor noise in each frame."""
-    small = cv2.resize(bgr, None, None, 1 / _CLIP_SHRINK, 1 / _CLIP_SHRINK, cv2.INTER_AREA)
-    photo, size = Pyramid(small), (small.shape[1], small.shape[0])
-    middle, frames = complex(*size) / 2, []
-    for degrees, x, y in np.cumsum(rng.normal(0, (0.5, 1.5, 1.5), (_CLIP_FRAMES, 3)), axis=0):
-        sway = Similarity(rotation(degrees), middle + complex(x, y)) @ Similarity(1, -middle)
-        frames.append(with_noise(photo.view(sway, size), rng))
+def _swaying(bgr: ColorImage, points: Points, rng: np.random.Generator) -> list[ColorImage]:
+    """The head under a camera that sways a little, with new sensor noise in each frame."""
+    photo, centre, frames = Pyramid(bgr), complex(*np.nanmean(points, axis=0)), []
+    from_middle = Similarity(1, -_CLIP_SIDE_PX / 2 * (1 + 1j))
+    for degrees, x, y in np.cumsum(rng.normal(0, _SWAY, (_CLIP_FRAMES, 3)), axis=0):
+        sway = Similarity(rotation(degrees, _CLIP_SHRINK), centre + complex(x, y)) @ from_middle
+        frames.append(with_noise(photo.view(sway, (_CLIP_SIDE_PX, _CLIP_SIDE_PX)), rng))
     return frames
