@@ -45,9 +45,12 @@ def _moved(photo, motion):
 
 
 def talking(photo, seconds):
-    """The photo with a lower lip that moves by 6 mm, a little under twice a second."""
-    drop = 0.1 * math.sin(1.7 * math.pi * seconds) ** 2
-    return _moved(photo, lambda places: 1j * drop * _bump(places, 0, 1.25, 0.45, 0.25))
+    """The photo with a mouth that opens by 8 mm, a little under twice a second."""
+    opening = math.sin(1.7 * math.pi * seconds) ** 2
+    moved = _moved(photo, lambda places: 0.13j * opening * _bump(places, 0, 1.3, 0.45, 0.25))
+    places = _on_mean_face(photo.tobytes(), photo.shape)[1]
+    light = 1 - 0.7 * opening * _bump(places, 0, 1.14, 0.3, 0.06)
+    return (moved.T * light.T).T.astype(np.uint8, order="C")
 
 
 def listening(photo, seconds):

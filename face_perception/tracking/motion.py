@@ -23,7 +23,11 @@ _PATCH_SIZE = (_WIDTH + 2 * _BORDER_PX, _HEIGHT + 2 * _BORDER_PX)
 _TO_MEAN_FACE = framing(_EYE_DISTANCE_PX, _PATCH_SIZE[0], eye_row=_BORDER_PX + 10)
 _INNER = np.s_[_BORDER_PX:-_BORDER_PX, _BORDER_PX:-_BORDER_PX]
 _NOISE_SIGMA_PX, _LIGHT_SIGMA_PX = 1.0, 3.0  # detail between these two scales is compared
+_MOUTH_CHANGE = 0.03  # less than a shift by so many eye distances gives may be blur or JPEG
 _MAX_STEPS, _SETTLED_PX = 8, 0.05
+_RIGID = np.ones((_DOWN, _ACROSS), bool)
+_RIGID[4:, 1:4] = False  # an opening mouth changes its brightness
+_RIGID = _RIGID.ravel()
 # From the inner part's pixels to coordinates around its middle, in half widths.
 _HALF_PX = _WIDTH / 2
 _TO_UNIT = (
@@ -39,7 +43,8 @@ class Motion(NamedTuple):
     shift: Array  # in eye distances
     significance: Array  # the energy that the shift explains, over the median block's remainder
     share: Array  # of the block's difference, which the shift explains
-    shading: float  # the largest local change of brightness, over the face's contrast
+    mouth: float  # the largest change at the mouth, shift or not, over the median remainder
+    shading: float  # the largest change of brightness off the mouth, over the face's contrast
     mismatch: float  # the energy of the whole difference, over the energy of the face's detail
 
 
@@ -87,13 +92,16 @@ class KeyFrame:
         energy = (left * left).sum(axis=1) + 1e-6
         # A block with little detail shifts a lot for no reason, so it counts as a typical one.
         strength = np.maximum(self._strength, np.median(self._strength))
+        noise = np.median(energy - explained) + 1e-6
+        changed = energy > strength * (_MOUTH_CHANGE * _EYE_DISTANCE_PX) ** 2
         shade = _warped(shade, warp).ravel()
-        relit = np.abs(shade - self._lights @ (shade @ self._lights)).max()
+        relit = np.abs(shade - self._lights @ (shade @ self._lights)).reshape(energy.size, -1)
         return Motion(
             shift=np.sqrt(explained / strength) / _EYE_DISTANCE_PX,
-            significance=explained / np.median(energy - explained),
+            significance=explained / noise,
             share=explained / energy,
-            shading=float(relit / (shade.std() + 1e-6)),
+            mouth=float((energy * changed)[~_RIGID].max() / noise),
+            shading=float(relit[_RIGID].max() / (shade.std() + 1e-6)),
             mismatch=float(energy.sum()) / self._energy,
         )
 
