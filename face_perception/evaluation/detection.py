@@ -73,7 +73,7 @@ def scenes_row(photos: PhotoSet) -> Row:
 
 
 def _groups(sets: Sets, report: Report) -> None:
-    faces = sitters(sets["wild_faces"])
+    title, faces, shares = "Faces found, by group", sitters(sets["wild_faces"]), []
     near_frontal = sets.column("wild_faces", "groups.csv", "near_frontal") == "1"
     groups = {f"wild_faces, {group}": members for group, members in sets.groups.items()}
     for name, members in {"wild_faces": np.ones(len(faces), bool), **groups}.items():
@@ -83,7 +83,10 @@ def _groups(sets: Sets, report: Report) -> None:
         # The set has no label for coverings. Masks are rare in it, and sunglasses are not.
         for covering in ("mask", "sunglasses"):
             row |= _covering_row(f"{covering} reported %", own, covering)
-        report.add("Faces found, by group", name, row)
+        report.add(title, name, row)
+        shares.append(row["near frontal, found %"].value)
+    gap = {"near frontal, best group less worst": Figure(max(shares) - min(shares))}
+    report.add(title, "wild_faces", gap)
 
 
 def _poses(sets: Sets, report: Report) -> None:

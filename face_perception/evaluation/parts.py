@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 
-OF_EACH_RECOGNIZER = ("naming", "conditions", "coverings", "groups", "video", "enrollment")
-_OF_THE_PIPELINE = ("detection", "alignment", *OF_EACH_RECOGNIZER)
-_PARTS = (*_OF_THE_PIPELINE, "eye-pair", "roll", "multi-hog", "hog-bow", "recognizers", "ablations")
+OF_A_RECOGNIZER = ("naming", "conditions", "coverings", "groups", "video", "enrollment")
+# The dissertation's recognizers are slow and name few, but they too must keep the stranger limit.
+OF_A_PUBLISHED_RECOGNIZER = ("naming", "coverings", "video")
+_OF_THE_PIPELINE = ("detection", "alignment", *OF_A_RECOGNIZER)
+_PARTS = (*_OF_THE_PIPELINE, "eye-pair", "roll", "multi-hog", "hog-bow", "ablations", "recognizers")
 _SHORT_FOR = {"pipeline": _OF_THE_PIPELINE, "additions": ("ablations",)}
 
 NAMES = (*_PARTS, *_SHORT_FOR)

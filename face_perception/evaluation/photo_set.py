@@ -60,6 +60,7 @@ class PhotoSet:
         searched = each(name, lambda path: self._searched(path, pipeline), paths)
         self.photos = [photo for photo in searched if photo]
         self._observations: dict[Hashable, dict[int, Observation | None]] = {}
+        self._index: GalleryIndex | None = None
 
     @cached_property
     def labels(self) -> Array:
@@ -85,7 +86,7 @@ class PhotoSet:
             face = photo.face
             return Observation(Frame(self.read(photo.path)), face, recognizer) if face else None
 
-        return self._observed((index, "probe"), observe, only)
+        return self._observed(index, "probe", observe, only)
 
     def samples(
         self, index: GalleryIndex, force: bool = False, only: Array | bool = True
@@ -96,7 +97,7 @@ class PhotoSet:
             sample = self.sample(photo, force)
             return index.observe(sample) if sample else None
 
-        return self._observed((index, "sample", force), observe, only)
+        return self._observed(index, ("sample", force), observe, only)
 
     def sample(self, photo: Photo, force: bool = False) -> Sample | None:
         """What enrolment would store of this photo alone, or None if it would refuse it."""
@@ -106,9 +107,15 @@ class PhotoSet:
         return None
 
     def _observed(
-        self, key: Hashable, observe: Callable[[Photo], Observation | None], only: Array | bool
+        self,
+        index: GalleryIndex,
+        kind: Hashable,
+        observe: Callable[[Photo], Observation | None],
+        only: Array | bool,
     ) -> Observations:
-        known = self._observations.setdefault(key, {})
+        if index is not self._index:  # recognizers take turns, and some have large embeddings
+            self._index, self._observations = index, {}
+        known = self._observations.setdefault(kind, {})
         wanted = np.broadcast_to(only, len(self.photos))
         new = [place for place in np.flatnonzero(wanted).tolist() if place not in known]
         made = each(self.name, lambda place: _without_frame(observe(self.photos[place])), new)

@@ -13,7 +13,12 @@ from face_perception.errors import FacePerceptionError
 from face_perception.evaluation import ablations, alignment, detection, enrollment, video
 from face_perception.evaluation.dissertation import chapter_2, chapter_3, chapter_4, chapter_5
 from face_perception.evaluation.naming import Naming
-from face_perception.evaluation.parts import NEED_NO_LABELS, OF_EACH_RECOGNIZER, expanded
+from face_perception.evaluation.parts import (
+    NEED_NO_LABELS,
+    OF_A_PUBLISHED_RECOGNIZER,
+    OF_A_RECOGNIZER,
+    expanded,
+)
 from face_perception.evaluation.photo_set import PhotoSet
 from face_perception.evaluation.report import Report
 from face_perception.evaluation.sets import Sets
@@ -48,18 +53,22 @@ class Evaluation:
 
     def run(self, parts: Collection[str], seed: int) -> Report:
         for part in expanded(parts):
-            if part != "recognizers":
-                self.measure(part, self._pipeline, seed)
-                continue
-            for name in RECOGNIZERS:
-                # sface takes part only where its file is named, since it is a download.
-                if name != self._settings.recognizer and (name != "sface" or self._settings.model):
-                    pipeline = Pipeline(Gallery(), replace(self._settings, recognizer=name))
-                    for own_part in OF_EACH_RECOGNIZER:
-                        self.measure(own_part, pipeline, seed)
+            if part == "recognizers":
+                self._other_recognizers(seed)
+            else:
+                self._measure(part, self._pipeline, seed)
         return self.report
 
-    def measure(self, part: str, pipeline: Pipeline, seed: int) -> None:
+    def _other_recognizers(self, seed: int) -> None:
+        """sface takes part only where its file is named, since it is a download."""
+        for name in RECOGNIZERS:
+            if name != self._settings.recognizer and (name != "sface" or self._settings.model):
+                pipeline = Pipeline(Gallery(), replace(self._settings, recognizer=name))
+                is_published = name not in ("hog-bow", "sface")
+                for part in OF_A_PUBLISHED_RECOGNIZER if is_published else OF_A_RECOGNIZER:
+                    self._measure(part, pipeline, seed)
+
+    def _measure(self, part: str, pipeline: Pipeline, seed: int) -> None:
         """A part's draws depend on the seed alone: not on the recognizer, nor on other parts."""
         if self._has_test_sets or part in NEED_NO_LABELS:
             _log.info("Measuring %s, with %s", part, pipeline.settings.recognizer)

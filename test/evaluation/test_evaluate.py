@@ -4,16 +4,25 @@ import json
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
+from face_perception.cli.commands.evaluate import evaluate
+from face_perception.errors import FacePerceptionError
 from face_perception.evaluation import protocols
 from face_perception.evaluation.dissertation import chapter_3
+from face_perception.evaluation.opencv_cascades import installed_cascade, read_cascade
 from face_perception.settings import Settings
 from support import cli, json_lines
 
 
+def copy_people(data, folder, count):
+    for person in sorted(path for path in (data / "test/imm").iterdir() if path.is_dir())[:count]:
+        shutil.copytree(person, folder / person.name, copy_function=shutil.copyfile)
+
+
+@pytest.mark.slow
 def test_a_folder_of_people(data, tmp_path):
-    for person in sorted(path for path in (data / "test/imm").iterdir() if path.is_dir())[:11]:
-        shutil.copytree(person, tmp_path / "staff" / person.name, copy_function=shutil.copyfile)
+    copy_people(data, tmp_path / "staff", 11)
     (tmp_path / "staff/notes.txt").write_text("not a photo")
     done = cli("evaluate", "--data", "staff", "--json", cwd=tmp_path)
     [figures], written = json_lines(done), tmp_path / "evaluation"
@@ -28,13 +37,37 @@ def test_a_folder_of_people(data, tmp_path):
     assert plots == {"accuracy_by_samples.png", "named_by_strangers_named.png"}
 
 
+def test_runs_into_one_folder_keep_each_others_results(data, tmp_path):
+    copy_people(data, tmp_path / "staff", 2)
+    written = tmp_path / "out"
+
+    def run(*options):
+        folders = ["--data", tmp_path / "staff", "--output", written]
+        return CliRunner().invoke(evaluate, [*map(str, folders), "--json", *options])
+
+    first = json.loads(run("--only", "naming").output.splitlines()[0])
+    run("--only", "enrollment", "--recognizer", "multi-hog-mmd")
+    run("--only", "enrollment")
+    kept, page = json.loads((written / "results.json").read_text()), written / "results.md"
+    assert kept.keys() - first.keys() == {"people photos", "multi-hog-mmd: people photos"}
+    assert kept["people, 1 enrolled from 3"] == first["people, 1 enrolled from 3"]
+    assert "(accuracy_by_samples.png)" in page.read_text()
+
+    (written / "tables.json").write_text("[1")
+    before = page.read_bytes()
+    assert "tables.json" in str(run("--only", "enrollment").exception)
+    assert page.read_bytes() == before
+
+
+@pytest.mark.slow
 def test_the_detectors_of_chapters_2_and_3_learn_from_a_few_faces(data, monkeypatch):
     monkeypatch.setattr(protocols, "_CORE_FACES", 40)
     monkeypatch.setattr(chapter_3, "_ROTATIONS_DEG", (-20, 0))
     report = protocols.Evaluation(data / "test", Settings()).run(["eye-pair", "roll"], 0)
     figures = json.loads(report.as_json())
     pairs = [row["recall %"] for name, row in figures.items() if name.startswith("eye-pair by")]
-    assert len(pairs) == 8
+    assert len(pairs) == 7 + bool(installed_cascade("eye"))
+    assert figures["eye-pair by RBM"]["published recall %"] == 95
     assert min(pairs) > 60
     for feature in ("RBM", "HOG"):
         assert figures[f"imm, eyes by {feature}"]["roll within 2.5 degrees %"] > 65
@@ -43,8 +76,8 @@ def test_the_detectors_of_chapters_2_and_3_learn_from_a_few_faces(data, monkeypa
 
 
 @pytest.mark.parametrize("text", [None, "not XML"])
-def test_an_eye_pair_cascade_that_is_none(data, tmp_path, text):
+def test_an_eye_pair_cascade_that_is_none(tmp_path, text):
     if text:
         (tmp_path / "c.xml").write_text(text)
-    options = ("--only", "eye-pair", "--eye-pair-cascade", "c.xml")
-    assert "not a cascade" in cli("evaluate", "--data", data, *options, cwd=tmp_path, code=1).stderr
+    with pytest.raises(FacePerceptionError, match=r"c\.xml is not a cascade|use OpenCV 4"):
+        read_cascade(tmp_path / "c.xml")
