@@ -4,6 +4,7 @@ import io
 import logging
 import signal
 import sys
+from typing import Any
 
 import click
 
@@ -17,12 +18,27 @@ from face_perception.errors import FacePerceptionError
 from face_perception.runtime.process import exit_promptly, silence_video_libraries
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    """Shows an error that the user can act on as one line, with exit code 1."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # the reader has had enough: click ends quietly
+            raise
+        except (FacePerceptionError, OSError, UnicodeError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="face_perception")
 def commands() -> None:
     """Find, level and name faces in photos, videos and cameras.
 
-    Exit codes: 0 success, 1 failure, 2 wrong usage, 3 some inputs were skipped.
+    Exit codes: 0 success, 1 failure, 2 wrong usage, 3 some inputs were skipped or damaged.
     """
 
 
@@ -31,8 +47,8 @@ for command in (demo, run, identify, enroll, gallery, train, evaluate):
 
 
 def main() -> None:
-    # KeyboardInterrupt would break noisily into imports and compiles. The gallery survives a kill,
-    # and a command that has a recording to finish sets a handler of its own.
+    # Ctrl-C ends the process at once, with no traceback from an import or a compile. The gallery
+    # survives that, and a command that has a recording to finish sets a handler of its own.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     silence_video_libraries()
     exit_promptly()
@@ -40,7 +56,4 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("face_perception").setLevel(logging.INFO)
-    try:
-        commands(prog_name="face-perception")
-    except (FacePerceptionError, OSError, UnicodeError) as error:
-        sys.exit(f"Error: {error}")
+    commands(prog_name="face-perception")

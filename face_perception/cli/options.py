@@ -57,9 +57,17 @@ def with_settings(*uses: str) -> Callable[[Command], Command]:
 
 
 def playback_options(command: Command) -> Command:
-    no_window = click.option("--no-window", is_flag=True, help="Open no window.")
-    record = click.option("--record", type=FILE, help="Write the annotated video to this file.")
-    mirror = click.option(
-        "--mirror/--no-mirror", default=None, help="Mirror the window.  [default: for a webcam]"
+    options = (
+        click.option("--no-window", is_flag=True, help="Open no window."),
+        click.option("--fullscreen", is_flag=True, help="Fill the screen with the window."),
+        click.option(
+            "--mirror/--no-mirror", default=None, help="Mirror the window.  [default: for a webcam]"
+        ),
+        json_option,
+        click.option("--record", type=FILE, help="Write the annotated video to this file."),
+        click.option("--overwrite", is_flag=True, help="Let --record replace a file."),
+        crops_option,
     )
-    return no_window(json_option(record(crops_option(mirror(command)))))
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -4,24 +4,27 @@ import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tqdm import tqdm
-
 from face_perception.cli.results import printable
+from face_perception.errors import FacePerceptionError
 from face_perception.media.photos import files_under
 
 _log = logging.getLogger(__name__)
-_SUCCESS, _FAILURE, _PARTIAL = 0, 1, 3
+SUCCESS, FAILURE, PARTIAL = 0, 1, 3
 
 
 class BatchOutcome:
+    """How many inputs worked, and why each of the others did not."""
+
     def __init__(self, quiet: bool = False) -> None:
-        """A quiet one leaves it to its owner to report what was skipped."""
+        """With `quiet`, the caller reports what was skipped."""
         self.done, self._quiet = 0, quiet
         self.skipped: list[tuple[object, object]] = []
 
     def skip(self, what: object, reason: object) -> None:
         self.skipped.append((what, str(reason)))
         if not self._quiet:
+            from tqdm import tqdm
+
             with tqdm.external_write_mode():
                 _log.warning("Skipped %s: %s", printable(what), printable(reason))
 
@@ -34,5 +37,14 @@ class BatchOutcome:
     @property
     def exit_code(self) -> int:
         if not self.done:
-            return _FAILURE
-        return _PARTIAL if self.skipped else _SUCCESS
+            return FAILURE
+        return PARTIAL if self.skipped else SUCCESS
+
+
+def reason_of(error: Exception) -> str:
+    """One line about an error that cost one input, and that must not end the others."""
+    if isinstance(error, OSError) and error.filename:
+        return f"cannot write {error.filename}: {error.strerror}"
+    if isinstance(error, FacePerceptionError):
+        return str(error)
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"

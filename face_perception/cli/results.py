@@ -5,26 +5,40 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import click
-
 from face_perception.face import Face
-from face_perception.media.saving import write_new_png
+from face_perception.media.saving import write_output
 
 
-def print_json(source: str, number: int, stamp_s: float, faces: Sequence[Face]) -> None:
+def json_line(
+    source: str,
+    number: int,
+    stamp_s: float,
+    faces: Sequence[Face],
+    crops: Sequence[Path] = (),
+    annotated: Path | None = None,
+) -> str:
+    """One photo or frame, with the paths of the files that were saved for it."""
     found = [face.as_json() for face in faces]
+    for face, path in zip(found, crops, strict=False):
+        face["crop"] = str(path)
     line = {"source": source, "frame": number, "stamp_s": round(stamp_s, 4), "faces": found}
-    click.echo(json.dumps(line))
+    return json.dumps(line | ({"annotated": str(annotated)} if annotated else {}))
 
 
 def summary(faces: Sequence[Face]) -> str:
     return ", ".join(face.label for face in faces) or "no face"
 
 
-def save_crops(folder: Path, stem: str, faces: Sequence[Face]) -> None:
-    """As <stem>_<track id or place in the list>.png, and never over another file."""
-    for place, face in enumerate(faces, 1):
-        write_new_png(folder, f"{stem[:60]}_{face.track_id or place}", face.crop)
+def crop_path(stem: Path, number: int) -> Path:
+    return stem.with_name(f"{stem.name}_{number}.png")
+
+
+def save_crops(stem: Path, faces: Sequence[Face], origin: str | None) -> list[Path]:
+    """As <stem>_<track id, or place in the list>.png. See `write_output` for `origin`."""
+    return [
+        write_output(crop_path(stem, face.track_id or place), face.crop, origin)
+        for place, face in enumerate(faces, 1)
+    ]
 
 
 def printable(text: object) -> str:

@@ -11,12 +11,17 @@ from face_perception.threads import use_cores
 _log = logging.getLogger(__name__)
 
 
+def open_gallery(settings: Settings, origin: str, temporary: bool = False) -> Gallery:
+    return Gallery() if temporary else Gallery(settings.gallery_path)
+
+
 def open_pipeline(settings: Settings, cores: int = 1, gallery: Gallery | None = None) -> Pipeline:
     use_cores(cores)
     announce_compiling(_log.info)
-    return Pipeline(gallery or Gallery(settings.gallery_path), settings)
+    return Pipeline(gallery or open_gallery(settings, "command line"), settings)
 
 
 def say_if_empty(pipeline: Pipeline) -> None:
     if not pipeline.index.snapshot().people:
-        _log.warning("Nobody is enrolled in %s, so every face is unknown.", pipeline.gallery.path)
+        place = f" in {pipeline.gallery.path}" if pipeline.gallery.path else ""
+        _log.warning("Nobody is enrolled%s, so every face is unknown.", place)

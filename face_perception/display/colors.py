@@ -10,4 +10,9 @@ COLORS: dict[Status, Color] = {
     Status.AMBIGUOUS: (170, 60, 150),
     Status.UNUSABLE: (110, 110, 110),
 }
-EYE_COLOR, RING_COLOR, DARK = (255, 230, 80), (80, 240, 255), (40, 40, 40)
+EYE_COLOR: Color = (255, 230, 80)
+DIRECTION_COLOR: Color = (255, 120, 255)
+RING_COLOR: Color = (80, 240, 255)
+PICKED_COLOR: Color = (250, 250, 250)
+ALERT_COLOR: Color = (30, 30, 190)
+DARK: Color = (40, 40, 40)

@@ -5,21 +5,31 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from face_perception.display.canvas import Canvas
-from face_perception.display.drawing import draw_box, draw_eye_pair, draw_eyes
+from face_perception.display.canvas import MIN_TEXT_PX, Canvas
+from face_perception.display.colors import DARK
+from face_perception.display.drawing import box_to_frame, draw_box, draw_eye_pair, draw_eyes
+from face_perception.display.text import text_tile
 from face_perception.face import Face
-from face_perception.imaging.arrays import Image
-from face_perception.imaging.geometry import Similarity, box_view
+from face_perception.imaging.arrays import ColorImage
+from face_perception.imaging.geometry import Similarity
 from face_perception.imaging.hog import BINS, gradient_integral, grid_histograms
 from face_perception.imaging.warping import Frame
 
+_STAGES = 5
 _SURROUNDINGS = 1.4  # in face widths
 _HOG_CELLS = 10
 
 
-def draw_stages(canvas: Canvas, face: Face, rotate: int, footer_px: int) -> None:
-    side = min(canvas.width // 5, canvas.height // 4)
-    to_frame = box_view(face.points, side, _SURROUNDINGS)
+def stage_tile_px(width: int, height: int) -> int:
+    """The side of each of the panel's tiles, in a window of this size."""
+    return max(1, min(width // _STAGES, height // 4))
+
+
+def stages_panel(canvas: Canvas, face: Face, rotate: int, side: int) -> ColorImage:
+    """A row of square tiles, each with its title, for a face in the canvas's frame."""
+    box = box_to_frame(face)
+    pixel = _SURROUNDINGS * box.scale / side
+    to_frame = Similarity(pixel, box.shift - pixel * (side - 1) / 2 * (1 + 1j))
     cut, cut_face = Frame(canvas.frame).color_view(to_frame, (side, side)), _moved(face, to_frame)
     tiles = {}
     for title, draw in (("face", draw_box), ("eye-pair", draw_eye_pair), ("eyes", draw_eyes)):
@@ -27,9 +37,9 @@ def draw_stages(canvas: Canvas, face: Face, rotate: int, footer_px: int) -> None
         draw(tiles[title], cut_face)
     for title, picture in (("level", face.crop), ("HOG", _hog_picture(face.crop, side))):
         tiles[title] = Canvas(picture, mirror=canvas.mirror, fit=(side, side))
-    for slot, (title, tile) in enumerate(tiles.items()):
-        tile.paste(canvas.small_text(f"{slot + 1} {title}"), 0, side)
-        canvas.paste(tile.pixels, slot * side, canvas.height - side - footer_px)
+    for number, (title, tile) in enumerate(tiles.items(), 1):
+        tile.paste(text_tile(f"{number} {title}", max(MIN_TEXT_PX, side // 10), DARK), 0, side)
+    return np.hstack([tile.pixels for tile in tiles.values()])
 
 
 def _moved(face: Face, to_frame: Similarity) -> Face:
@@ -37,8 +47,8 @@ def _moved(face: Face, to_frame: Similarity) -> Face:
     return replace(face, eyes=(left, right), nose=nose, mouth=(mouth[0], mouth[1]))
 
 
-def _hog_picture(crop: Image, side: int) -> Image:
-    """In each cell, a stroke along each direction of edge, as bright as that is strong."""
+def _hog_picture(crop: ColorImage, side: int) -> ColorImage:
+    """In each cell, one stroke for each direction of edge. A stronger edge is brighter."""
     gray, corner = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY), np.zeros((1, 2), np.int64)
     sums = grid_histograms(gradient_integral(gray), corner, gray.shape, (_HOG_CELLS, _HOG_CELLS))
     cells = sums.reshape(_HOG_CELLS, _HOG_CELLS, 2, BINS // 2).sum(axis=2)

@@ -12,14 +12,14 @@ from PIL import Image as PillowImage
 from PIL import ImageDraw, ImageFont
 
 from face_perception.display.colors import Color
-from face_perception.imaging.arrays import Image
+from face_perception.imaging.arrays import ColorImage
 
 _log = logging.getLogger(__name__)
 _USUAL_FONT = str(Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf")
 
 
 @lru_cache(maxsize=512)
-def text_tile(text: str, size_px: int, background: Color) -> Image:
+def text_tile(text: str, size_px: int, background: Color) -> ColorImage:
     """White on a colour, with a margin."""
     runs = [
         ("".join(letters), _font(path, size_px))
@@ -34,7 +34,7 @@ def text_tile(text: str, size_px: int, background: Color) -> Image:
 
 
 def _drawable(letter: str) -> str:
-    """Empty boxes would make all such names look the same."""
+    """A letter that no font has is shown as its code, so that two such names still differ."""
     return letter if _font_with(letter) else f"[{ord(letter):X}]"
 
 

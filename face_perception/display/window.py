@@ -3,9 +3,10 @@
 import locale
 import os
 from enum import Enum, auto
+from typing import NamedTuple
 
 from face_perception.errors import FacePerceptionError
-from face_perception.imaging.arrays import Image
+from face_perception.imaging.arrays import ColorImage
 
 TITLE = "face_perception"
 _SMALLEST_WIDTH, _LARGEST = 640, (1280, 800)
@@ -13,19 +14,32 @@ _SCREENLESS_DRIVERS = ("offscreen", "dummy", "evdev", "kmsdrm")
 
 
 class Key(Enum):
+    """The keys that type no letter."""
+
     ENTER = auto()
     ESCAPE = auto()
     BACKSPACE = auto()
     CLOSE = auto()  # the window's own button
 
 
+class Click(NamedTuple):
+    """Of the left mouse button, in the window's pixels."""
+
+    x: int
+    y: int
+
+
 class NoWindowError(FacePerceptionError):
-    pass
+    """This computer cannot show a window."""
 
 
 class Window:
-    def __init__(self) -> None:
+    """Shows pictures, and reports what the user types and clicks."""
+
+    def __init__(self, fullscreen: bool = False) -> None:
+        self._fullscreen = fullscreen
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would land among the JSON
+        os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")  # the first click counts too
         os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
         try:
             import pygame
@@ -52,7 +66,10 @@ class Window:
         if surface is None:
             scale = min(max(1, _SMALLEST_WIDTH / width), _LARGEST[0] / width, _LARGEST[1] / height)
             size = max(1, round(width * scale)), max(1, round(height * scale))
-            surface = self._sdl.display.set_mode(size, self._sdl.RESIZABLE)
+            if self._fullscreen:
+                surface = self._sdl.display.set_mode((0, 0), self._sdl.FULLSCREEN)
+            else:
+                surface = self._sdl.display.set_mode(size, self._sdl.RESIZABLE)
             self._set_title()
         return surface.get_size()
 
@@ -63,24 +80,25 @@ class Window:
         self._sdl.display.set_caption(TITLE)
         locale.setlocale(locale.LC_CTYPE, before)
 
-    def show(self, bgr: Image) -> None:
+    def show(self, bgr: ColorImage) -> None:
         if surface := self._sdl.display.get_surface():
             picture = self._sdl.image.frombuffer(bgr.data, bgr.shape[1::-1], "BGR")
-            surface.fill("black")
-            surface.blit(picture, picture.get_rect(center=surface.get_rect().center))
+            surface.blit(picture, (0, 0))
             self._sdl.display.flip()
 
-    def pressed(self) -> list[Key | str]:
-        """Keys, and letters as the user's keyboard or input method made them."""
-        pressed: list[Key | str] = []
+    def events(self) -> list[Key | Click | str]:
+        """Since the last call. Letters come as the user's keyboard or input method made them."""
+        events: list[Key | Click | str] = []
         for event in self._sdl.event.get():
             if event.type == self._sdl.QUIT:
-                pressed.append(Key.CLOSE)
+                events.append(Key.CLOSE)
             elif event.type == self._sdl.TEXTINPUT:
-                pressed += event.text
+                events += event.text
             elif event.type == self._sdl.KEYDOWN and event.key in self._keys:
-                pressed.append(self._keys[event.key])
-        return pressed
+                events.append(self._keys[event.key])
+            elif event.type == self._sdl.MOUSEBUTTONDOWN and event.button == self._sdl.BUTTON_LEFT:
+                events.append(Click(*event.pos))
+        return events
 
     def close(self) -> None:
         self._sdl.display.quit()

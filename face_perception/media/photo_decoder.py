@@ -3,7 +3,7 @@
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import BinaryIO
@@ -25,7 +25,7 @@ _STRIP_PIXELS = 1_000_000  # converted at a time, so that a large photo is never
 def decode_photo(
     file: BinaryIO,
     max_pixels: int,
-    formats: Sequence[str] | None = None,
+    formats: tuple[str, ...] | None = None,
     upright: bool = True,
     gray: bool = False,
     before_decoding: Callable[[int], object] | None = None,
@@ -49,7 +49,7 @@ def decode_photo(
                 raise
             problem = str(error)
         file.seek(0)
-        data = file.read()
+        data = file.read().removesuffix(_JPEG_END[:1])
         del photo
         # If only the end marker is missing, no pixel depends on what we put before it.
         endings = [filler * 64 + _JPEG_END for filler in (b"\x00", b"\xaa")]
@@ -104,12 +104,12 @@ def pixels_of(photo: PIL.Image.Image, upright: bool = True, gray: bool = False) 
     return result
 
 
-def _open(file: BinaryIO, formats: Sequence[str] | None) -> PIL.Image.Image:
+def _open(file: BinaryIO, formats: tuple[str, ...] | None) -> PIL.Image.Image:
     start = file.read(8)
     if start[4:] == b"ftyp" and formats is None:
         _register_heif()
     try:
-        return PIL.Image.open(file, formats=formats and tuple(formats))
+        return PIL.Image.open(file, formats=formats)
     except PIL.UnidentifiedImageError:
         if not start.startswith(_JPEG_START):
             raise

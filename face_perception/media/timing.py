@@ -40,7 +40,7 @@ class Pace:
         self._due_s = 0.0
 
     def due_s(self, stamp_s: float) -> float:
-        """When to show the next frame, on the clock of `time.monotonic`."""
+        """When to show the frame with this stamp, on the clock of `time.monotonic`."""
         step_s = 0.0 if self._stamp_s is None else min(stamp_s - self._stamp_s, _LONGEST_WAIT_S)
         self._stamp_s, self._due_s = stamp_s, max(self._due_s + step_s, time.monotonic())
         return self._due_s

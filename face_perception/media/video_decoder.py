@@ -20,10 +20,7 @@ from face_perception.media.raw_frames import MAX_FRAME_PIXELS
 
 _TEXT_CODECS = ("ansi", "bintext", "idf", "xbin")  # FFmpeg plays a text file as a film of its text
 _MAX_PIXEL_ASPECT = 8  # a pixel shape beyond this is taken for damage
-_STREAM_OPTIONS = {
-    "rtsp_flags": "prefer_tcp",  # UDP loses packets, and many networks block it
-    "analyzeduration": "500000",  # microseconds; FFmpeg would hold back the first 5 s
-}
+_STREAM_PROBE_US = 500_000  # FFmpeg would hold back the first 5 s of a stream to study it
 
 # Some damage shows only in FFmpeg's log, which `av.logging.Capture` keeps from the terminal.
 av.logging.set_level(av.logging.ERROR)
@@ -36,7 +33,9 @@ class VideoDecoder:
     def __init__(self, url: str, timeout_s: float | None = None) -> None:
         """A stream has a time-out, for opening it and for each read. No error holds the URL."""
         self.errors = 0  # packets and frames that were damaged, so far
-        options = dict(_STREAM_OPTIONS) if timeout_s else {}
+        options = {"analyzeduration": str(_STREAM_PROBE_US)} if timeout_s else {}
+        if url.startswith("rtsp://"):
+            options["rtsp_flags"] = "prefer_tcp"  # UDP loses packets, and many networks block it
         try:
             self._container = _open(url, container_options=options, timeout=timeout_s)
         except av.ExitError:

@@ -7,6 +7,10 @@ import os
 import signal
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def silence_video_libraries() -> None:
@@ -27,6 +31,17 @@ def exit_promptly() -> None:
 def stop_request() -> threading.Event:
     """Set by SIGINT and SIGTERM, so that a loop can end between two frames."""
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
     return stop
+
+
+@contextmanager
+def stopped_by_signals() -> Iterator[threading.Event]:
+    """`stop_request` for the length of a block. The signals then get their old handlers back."""
+    handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
+    try:
+        yield stop_request()
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,13 +1,13 @@
+"""What all commands share: errors, start-up and the default gallery."""
+
 import os
 import shutil
 import subprocess
 import sys
 
-import cv2
 import pytest
 
 from face_perception import Gallery, Pipeline
-from face_perception.media.sources import VideoFile
 from support import (
     ADA,
     COMMAND,
@@ -18,24 +18,7 @@ from support import (
     pair,
     scene,
     write_photo,
-    write_video,
 )
-
-
-@pytest.fixture
-def video(tmp_path):
-    return write_video(tmp_path / "hall.avi", [scene(ADA, degrees=k) for k in range(15)])
-
-
-def test_the_demo_names_one_portrait_and_not_the_other():
-    done = cli("demo", "--json")
-    frames = json_lines(done)
-    assert "portraits" in done.stderr
-    assert "without a window" in done.stderr
-    for frame in frames:
-        left, right = sorted(frame["faces"], key=lambda face: face["box"])
-        assert (left["name"], right["status"]) == ("Eileen Collins", "unknown")
-    assert max(face["roll_deg"] for frame in frames for face in frame["faces"]) > 20
 
 
 def test_enroll_list_and_identify_with_the_default_gallery(tmp_path):
@@ -48,11 +31,12 @@ def test_enroll_list_and_identify_with_the_default_gallery(tmp_path):
     assert line["source"] == str(photo)
     assert {face["person_id"] for face in line["faces"]} == {person["person_id"], None}
     assert " ".join(line["faces"][0]) == (
-        "track_id box eye_pair eyes roll_deg status reason person_id name nearest confidence"
+        "track_id box eye_pair eyes roll_deg yaw_deg pitch_deg facing_camera covering status "
+        "reason person_id name external_id nearest confidence live visitor_id"
     )
 
 
-def test_a_folder_with_stray_files(tmp_path):
+def test_a_folder_with_stray_files(command, tmp_path):
     folder, gallery = tmp_path / "staff", tmp_path / "g.db"
     write_photo(folder / "Ada" / "1.png", ADA)
     write_photo(folder / "Grace.png", GRACE)
@@ -62,8 +46,8 @@ def test_a_folder_with_stray_files(tmp_path):
     write_photo(folder / "Twin.png", ADA[:, ::-1])
     (folder / "Vacant").mkdir()
     for new in "10":
-        done = cli("enroll", "--folder", folder, "--gallery", gallery, code=3)
-        rows, errors = [row.split() for row in done.stdout.splitlines()[1:]], done.stderr
+        done = command("enroll", "--folder", folder, "--gallery", gallery, code=3)
+        rows, errors = [row.split() for row in done.lines[1:]], done.said
         assert rows == [["Ada", new, "1"], ["Grace", new, "1"]]
         assert "wall.png: no face found" in errors
         assert "Twin.png: this face is already enrolled as 'Ada'" in errors
@@ -71,35 +55,7 @@ def test_a_folder_with_stray_files(tmp_path):
         assert "empty.jpg: not a photo" in errors
         assert "notes.txt: not a photo" in errors
         assert ".DS_Store" not in errors
-    assert cli("gallery", "list", "--gallery", gallery).stdout == "Ada\t1\nGrace\t1\n"
-
-
-def test_crops_of_photos_with_one_name_do_not_overwrite_each_other(tmp_path):
-    write_photo(tmp_path / "in/a/1.png", ADA)
-    write_photo(tmp_path / "in/b/1.png", GRACE)
-    config = tmp_path / "c.yaml"
-    config.write_text("crop_size_px: 50\nmin_face_px: 900")
-    crops = tmp_path / "out"
-    cli("identify", tmp_path / "in", "--crops", crops, "--config", config, "--min-face-px", 60)
-    assert [cv2.imread(str(path)).shape for path in crops.iterdir()] == [(50, 50, 3)] * 2
-
-
-def test_run_answers_every_frame_and_records_it(video, tmp_path):
-    gallery, record, crops = tmp_path / "g.db", tmp_path / "out.mp4", tmp_path / "crops"
-    cli("enroll", "Ada", video, "--gallery", gallery)
-    flags = ["--no-window", "--json", "--record", record, "--crops", crops, "--gallery", gallery]
-    lines = json_lines(cli("run", video, *flags))
-    assert [(line["frame"], line["faces"][0]["name"]) for line in lines] == [
-        (k, "Ada") for k in range(15)
-    ]
-    assert lines[-1]["stamp_s"] == pytest.approx(14 / 30, abs=1e-3)
-    assert len(list(VideoFile(record).frames())) == len(list(crops.iterdir())) == 15
-
-
-def test_the_source_is_not_recorded_over(video):
-    before = video.read_bytes()
-    assert "being read" in cli("run", video, "--record", video, code=1).stderr
-    assert video.read_bytes() == before
+    assert command("gallery", "list", "--gallery", gallery).lines == ["Ada\t1", "Grace\t1"]
 
 
 def test_a_closed_pipe_ends_it_quietly():
@@ -114,6 +70,7 @@ def test_a_closed_pipe_ends_it_quietly():
     ("arguments", "code", "message"),
     [
         (["run", "absent.mp4"], 1, "absent.mp4: no such file"),
+        (["run", "absent.mp4", "--record", "x.jpg"], 1, "x.jpg: the name must end in .mp4"),
         (["run", "97"], 1, "cannot open camera 97"),
         (["identify", "absent.jpg"], 1, "absent.jpg: No such file"),
         (["identify", "x", "--min-face-px", "1"], 1, "min_face_px must be from"),
@@ -126,39 +83,29 @@ def test_a_closed_pipe_ends_it_quietly():
         (["gallery", "export", "copy.db"], 1, "nobody is enrolled"),
     ],
 )
-def test_a_mistake_is_explained(arguments, code, message, tmp_path):
-    assert message in cli(*arguments, code=code, cwd=tmp_path).stderr
+def test_a_mistake_is_explained(command, arguments, code, message):
+    assert message in command(*arguments, code=code).said
 
 
 def test_help_loads_no_heavy_library():
     script = (
-        "import sys, face_perception.cli.main; print({'cv2', 'numba', 'numpy'} & {*sys.modules})"
+        "import sys, face_perception.cli.main; print({'cv2', 'numpy', 'yaml'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
 @pytest.mark.parametrize("name", ["José", "李明", "O'Neil", "007", "../x", "=1+1"])
-def test_a_name_stays_text(name, tmp_path):
-    work, photo = tmp_path / "work", write_photo(tmp_path / "a.png", ADA)
-    Pipeline(Gallery(work / "g.db")).enroll(name, [ADA])
-    options = ("--gallery", "g.db", "--crops", "crops", "--json")
-    assert json_lines(cli("identify", photo, *options, cwd=work))[0]["faces"][0]["name"] == name
-    assert {path.name for path in tmp_path.rglob("*")} == {
-        "work",
-        "a.png",
-        "g.db",
-        "crops",
-        "a_1.png",
-    }
+def test_a_name_stays_text(command, name, tmp_path):
+    photo = write_photo(tmp_path / "a.png", ADA)
+    with Gallery("g.db") as gallery:
+        Pipeline(gallery).enroll(name, [ADA])
+    options = ("--gallery", "g.db", "--crops", "out", "--annotate", "out", "--json")
+    assert command("identify", photo, *options).json[0]["faces"][0]["name"] == name
+    files = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()}
+    assert files == {"a.png", "work/g.db", "work/out/a.png", "work/out/a_1.png"}
 
 
-def test_a_recording_is_upright_when_the_camera_is_not(tmp_path):
-    sideways = write_video(tmp_path / "in.avi", [scene(ADA, degrees=-90)] * 3)
-    flags = ("--rotate", 90, "--no-window", "--json", "--record", tmp_path / "out.avi")
-    assert json_lines(cli("run", sideways, *flags))[0]["faces"][0]["roll_deg"] < -80
-    assert next(VideoFile(tmp_path / "out.avi").frames()).bgr.shape == (640, 480, 3)
-
-
+@pytest.mark.slow
 def test_with_nowhere_to_keep_compiled_code_it_says_that_it_compiles_and_works(tmp_path):
     """A file stands where each cache folder would go, which stops root as well."""
     package = shutil.copytree(

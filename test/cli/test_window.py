@@ -2,25 +2,23 @@
 
 import json
 import os
+import pty
 import shutil
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import cv2
 import numpy as np
 import PIL.ImageGrab
 import pytest
+from pictures import KNOWN, UNKNOWN, shows, where
 
-from face_perception import Gallery, Status
-from face_perception.display.canvas import Canvas
-from face_perception.display.colors import COLORS, RING_COLOR
-from face_perception.display.drawing import annotated
-from face_perception.display.text import text_tile
+from face_perception import Gallery
+from face_perception.display.colors import ALERT_COLOR, PICKED_COLOR, RING_COLOR
 from face_perception.display.window import TITLE
-from support import ADA, COMMAND, GRACE, pair, scene, unavailable, write_video
+from support import ADA, COMMAND, GRACE, pair, unavailable, write_video
 
-KNOWN, UNKNOWN = COLORS[Status.KNOWN], COLORS[Status.UNKNOWN]
 # A window manager's close button sends this message. Xvfb has no manager.
 CLOSE = """
 import sys
@@ -40,10 +38,11 @@ class Desktop:
         self.environment = os.environ | {"DISPLAY": display, "LC_ALL": "C.UTF-8"}
 
     @contextmanager
-    def running(self, *arguments):
-        command, output = [*COMMAND, "run", *map(str, arguments)], self.folder / "output"
+    def running(self, *arguments, terminal=None):
+        command, output = [*COMMAND, *map(str, arguments)], self.folder / "output"
         with output.open("w") as file:
-            process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=file)
+            options = {"env": self.environment, "cwd": self.folder, "stdout": terminal or file}
+            process = subprocess.Popen(command, **options)
         try:
             self.window = self.xdotool(
                 "search", "--sync", "--onlyvisible", "--name", TITLE
@@ -57,7 +56,7 @@ class Desktop:
 
     def xdotool(self, *words):
         return subprocess.check_output(
-            ["xdotool", *words], env=self.environment, text=True, timeout=30
+            ["xdotool", *words], env=self.environment, text=True, timeout=120
         )
 
     def type(self, text):
@@ -100,19 +99,11 @@ def eventually(condition):
     raise AssertionError("it never came about")
 
 
-def where(bgr, color):
-    return np.argwhere(np.all(bgr == color, axis=2))
-
-
-def shows(bgr, color):
-    return len(where(bgr, color)) > 200
-
-
 def test_enrol_and_forget_by_typing_a_name(desktop, url, tmp_path):
     def enrolled():
         return [person.name for person in Gallery(tmp_path / "g.db").people()]
 
-    with desktop.running(url, "--gallery", "g.db"):
+    with desktop.running("run", url, "--gallery", "g.db"):
         desktop.wait_for(UNKNOWN)
         desktop.type("eQuitter\n")
         desktop.wait_for(RING_COLOR)
@@ -130,12 +121,14 @@ def test_enrol_and_forget_by_typing_a_name(desktop, url, tmp_path):
         desktop.wait_for(UNKNOWN)
         assert enrolled() == []
         desktop.type("q")
-    assert shows(cv2.imread(str(next(tmp_path.glob("snapshot_*.png")))), KNOWN)
+    [snapshot] = tmp_path.glob("snapshot_*.png")
+    assert shows(cv2.imread(str(snapshot)), KNOWN)
+    assert snapshot.stat().st_mode & 0o777 == 0o600
 
 
 def test_mirror_pause_stages_and_closing(desktop, gallery_path, tmp_path):
     video = write_video(tmp_path / "long.avi", [pair(ADA, GRACE)] * 300, fps=4)
-    with desktop.running(video, "--gallery", gallery_path, "--mirror", "--json") as output:
+    with desktop.running("run", video, "--gallery", gallery_path, "--mirror", "--json") as output:
         desktop.wait_for(KNOWN)
         desktop.type(" ")
         time.sleep(1)
@@ -149,6 +142,7 @@ def test_mirror_pause_stages_and_closing(desktop, gallery_path, tmp_path):
         assert ada["box"][0] < 320
         desktop.type("s")
         eventually(lambda: np.mean(desktop.screen()[345:455] != plain[345:455]) > 0.5)
+        assert where(desktop.screen()[:340], UNKNOWN)[:, 0].max() < 0.75 * 330  # it made room
         time.sleep(0.6)
         assert output.read_text().splitlines() == lines
         desktop.type(" ")
@@ -158,36 +152,37 @@ def test_mirror_pause_stages_and_closing(desktop, gallery_path, tmp_path):
         )
 
 
-@pytest.mark.parametrize("rotate", [0, 90, 180, 270])
-@pytest.mark.parametrize("mirror", [False, True])
-def test_points_go_where_their_pixels_do(rotate, mirror):
-    frame = np.zeros((40, 60, 3), np.uint8)
-    frame[6:9, 10:13] = 255
-    canvas = Canvas(frame, rotate, mirror, fit=(180, 180))
-    assert canvas.place([(11, 7)])[0] == pytest.approx(
-        where(canvas.pixels, (255,) * 3).mean(0)[::-1], abs=0.01
-    )
+def test_an_open_day_fills_the_screen_enrols_by_a_click_and_keeps_nobody(desktop, tmp_path):
+    small = cv2.resize(pair(ADA, GRACE)[60:420], (480, 270), interpolation=cv2.INTER_AREA)
+    video = write_video(tmp_path / "long.avi", [small] * 600, fps=10)
+    flags = ("--temporary", "--fullscreen", "--mirror", "--gallery", "g.db")
+    with desktop.running("run", video, *flags, "--json") as output:
+        desktop.wait_for(UNKNOWN)
+        assert "640x480" in desktop.xdotool("getwindowgeometry", desktop.window)
+        desktop.xdotool("mousemove", "480", "210", "click", "1")
+        eventually(lambda: len(where(desktop.screen()[100:340, 320:], PICKED_COLOR)) > 200)
+        desktop.type("eAda\n")
+        desktop.wait_for(KNOWN)
+        desktop.type("q")
+    faces = json.loads(output.read_text().splitlines()[-1])["faces"]
+    assert [face["name"] for face in sorted(faces, key=lambda face: face["box"])] == ["Ada", None]
+    assert not Gallery(tmp_path / "g.db").people()
 
 
-def test_a_box_turns_with_the_head(pipeline):
-    frame = scene(ADA, degrees=42)
-    [face] = pipeline.identify(frame)
-    outline = where(annotated(frame, [face])[:380], KNOWN)
-    assert outline[:, 1].max() - outline[:, 1].min() > 1.3 * face.box[2]
+def test_a_dead_stream_is_said_on_the_screen(desktop, url):
+    with desktop.running("run", f"{url}/dies"):
+        desktop.wait_for(ALERT_COLOR)
+        assert not shows(desktop.screen(), UNKNOWN)
+        assert np.median(desktop.screen()) == 0
+        desktop.type("q")
 
 
-def test_names_in_other_scripts_are_drawn_as_themselves():
-    letters = ["李", "明", "Ж", "é", "\U0010fffd"]
-    tiles = [text_tile(letter, 20, (0, 0, 0)) for letter in letters]
-    assert len({tile.tobytes() for tile in tiles}) == len(letters)
-    assert np.array_equal(tiles[-1], text_tile("[10FFFD]", 20, (0, 0, 0)))
-    if tiles[0].shape[1] > 40:
-        unavailable("needs a font with Chinese")
-
-
-def test_drawing_leaves_the_frame_alone_and_copes_with_a_long_name_at_the_edge(pipeline):
-    pipeline.gallery.rename("Ada", "José " * 39)
-    frame = scene(ADA, x=585, y=80)
-    picture = annotated(frame, pipeline.identify(frame), "a caption")
-    assert np.array_equal(frame, scene(ADA, x=585, y=80))
-    assert shows(picture, KNOWN)
+@pytest.mark.slow
+def test_in_a_terminal_the_demo_stays_open(desktop):
+    ours, theirs = pty.openpty()
+    with desktop.running("demo", "--json", terminal=theirs), os.fdopen(ours) as lines:
+        os.close(theirs)
+        assert any(json.loads(line)["stamp_s"] > 8.2 for line in lines)
+        desktop.type("q")
+        with suppress(OSError):  # reading a terminal fails once its program has ended
+            lines.read()

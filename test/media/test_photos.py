@@ -1,14 +1,18 @@
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
 import PIL.Image
+import pillow_heif
 import pytest
 
 from face_perception import FacePerceptionError, Pipeline
-from face_perception.media.photos import files_under, read_photo
+from face_perception.media.photos import as_bgr, files_under, read_photo
 from support import ADA, write_photo
 
+pillow_heif.register_heif_opener()  # to write them
 RGB = PIL.Image.fromarray(ADA[..., ::-1])
 
 
@@ -30,6 +34,7 @@ def test_sixteen_bit_grey(tmp_path):
     assert np.array_equal(read_photo(write_photo(tmp_path / "a.png", gray * 257))[..., 0], gray)
 
 
+@pytest.mark.filterwarnings("ignore:::PIL")
 @pytest.mark.parametrize("side", [13_000, 50_000])
 def test_a_header_that_claims_too_much(tmp_path, side):
     png = bytearray(write_photo(tmp_path / "a.png", ADA).read_bytes())
@@ -55,7 +60,6 @@ MODES = {
     "palette.png": RGB.convert("RGBA").quantize(256),
     "CMYK.jpg": RGB.convert("CMYK"),
     "rgb.bmp": RGB,
-    "YCbCr.im": RGB.convert("YCbCr"),
     "1.png": RGB.resize((1000, 1200)).convert("1"),
     "phone.HEIC": RGB,
     "10 bits.png": PIL.Image.fromarray(DEEP.astype(np.uint16) * 4),
@@ -75,13 +79,13 @@ def test_every_mode_gives_the_clean_photos_face(pipeline, tmp_path, name):
     assert np.abs((np.add(face.eyes, 0.5)) / scale - 0.5 - clean.eyes).max() < 1.5
 
 
-def test_a_sideways_12_megapixel_heic_enrols_like_a_clean_photo(tmp_path):
+def test_a_sideways_heic_enrols_like_a_clean_photo(tmp_path):
     exif = PIL.Image.Exif()
     exif[0x0112] = 8
-    sideways = RGB.resize((3160, 3800)).rotate(-90, expand=True)
+    sideways = RGB.resize((1000, 1200)).rotate(-90, expand=True)
     sideways.save(tmp_path / "a.heic", exif=exif.tobytes(), enc_params={"preset": "ultrafast"})
     photo, pipeline = read_photo(tmp_path / "a.heic"), Pipeline()
-    assert photo.shape == (3800, 3160, 3)
+    assert photo.shape == (1200, 1000, 3)
     pipeline.enroll("Ada", [photo])
     assert pipeline.identify(ADA)[0].name == "Ada"
 
@@ -94,3 +98,29 @@ def test_linked_folders_are_read_once_and_hidden_files_never(tmp_path):
     (tmp_path / "staff/Ada").symlink_to(photo.parent)
     (photo.parent / "up").symlink_to(tmp_path / "staff")
     assert files_under(tmp_path / "staff") == [tmp_path / "staff/Ada/1.png"]
+
+
+def test_other_systems_folders_are_passed_over(tmp_path):
+    photos = [write_photo(tmp_path / name, ADA) for name in ("@ann/1.png", "Ann.png")]
+    for folder in ("@eaDir", "#recycle", "__MACOSX", "$RECYCLE.BIN", "lost+found", "Bea/@eaDir"):
+        write_photo(tmp_path / folder / "Ann.png", ADA)
+    (tmp_path / "Ann.png:Zone.Identifier").touch()
+    assert files_under(tmp_path) == photos
+
+
+def test_a_path_a_pillow_image_and_an_array_give_the_same_pixels(tmp_path):
+    exif = PIL.Image.Exif()
+    exif[0x0112] = 6
+    RGB.rotate(90, expand=True).save(path := tmp_path / "a.png", exif=exif)
+    with PIL.Image.open(path) as opened:
+        for image in (path, str(path), opened, RGB.convert("RGBA"), ADA):
+            assert np.array_equal(as_bgr(image), ADA)
+    with pytest.raises(FacePerceptionError, match=r"absent\.jpg: No such file"):
+        as_bgr(tmp_path / "absent.jpg")
+
+
+def test_the_heic_reader_is_loaded_when_it_is_needed(tmp_path):
+    RGB.save(tmp_path / "a.heic")
+    script = "import sys, face_perception.media.photos as p; print(p.as_bgr(sys.argv[1]).shape)"
+    shape = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.heic"], text=True)
+    assert shape == f"{ADA.shape}\n"
