@@ -12,6 +12,7 @@ from face_perception.pipeline import Pipeline
 
 _KEYS = "e enrol    f forget    s stages    space pause    p snapshot    q quit"
 _ENROL, _FORGET = "e", "f"
+_LEFT = "Nothing was stored: the face has left"
 _MESSAGE_S = 4.0
 _BYSTANDER_WIDTH = 0.7  # of the largest face: a narrower one is taken to be in the background
 
@@ -92,7 +93,8 @@ class Controls:
                     live.commit()
                     self._end_enrollment(f"Enrolled {live.name}")
             except FacePerceptionError as error:
-                self._end_enrollment(f"Nothing was stored: {error}")
+                has_left = live.track_id not in self._pipeline.track_ids
+                self._end_enrollment(_LEFT if has_left else f"Nothing was stored: {error}")
 
     def lose_picture(self) -> None:
         """Whoever is there when the camera comes back may be someone else."""
@@ -138,7 +140,7 @@ class Controls:
         if self.picked is None:
             self._end_enrollment("Nothing was stored: nobody is in view")
         elif self.picked not in self._pipeline.track_ids:
-            self._end_enrollment("Nothing was stored: the face has left")
+            self._end_enrollment(_LEFT)
         else:
             self.enrolling = self._pipeline.start_live_enrollment(self._typed, self.picked)
             self.paused = False

@@ -102,7 +102,7 @@ class Viewer:
         left, top = (screen.width - picture.width) // 2, (room_px - picture.height) // 2
         self._picture, self._corner = picture, (left, top)
         if picked := controls.picked_face:
-            draw_ring(picture, picked, PICKED_COLOR, picture.line_px)
+            draw_ring(picture, picked, PICKED_COLOR, max(2, picture.line_px))
             if live := controls.enrolling:
                 draw_ring(picture, picked, RING_COLOR, 3 * picture.line_px, live.progress)
         hidden_px = max(0, top + picture.height + footer_px - screen.height)

@@ -34,15 +34,16 @@ def room():
 
 
 @pytest.mark.parametrize("newcomer_comes", ["before Enter", "after Enter"])
-def test_a_newcomer_is_not_stored_under_the_name_of_someone_who_left(room, newcomer_comes):
+@pytest.mark.parametrize("empty_s", [0.2, 3])
+def test_a_newcomer_is_not_stored_under_the_name_of_someone_who_left(room, newcomer_comes, empty_s):
     room.show(scene(ADA))
     room.type("eAd")
-    room.show(scene(), 2)
+    room.show(scene(), empty_s)
     if newcomer_comes == "before Enter":
         room.show(scene(GRACE))
     room.type("a q\n")
-    assert room.controls.line == "Nothing was stored: the face has left"
     room.show(scene(GRACE), 4)
+    assert room.controls.line == "Nothing was stored: the face has left"
     assert not room.pipeline.gallery.people()
     assert not room.controls.quit
 
