@@ -1,6 +1,7 @@
 """The `gallery check` command."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -9,7 +10,7 @@ import click
 
 from face_perception.cli.identify import identified
 from face_perception.cli.outcome import BatchOutcome
-from face_perception.cli.results import table
+from face_perception.cli.results import printable, table
 from face_perception.cli.startup import open_pipeline
 from face_perception.enrollment.audit import Audit, audit_gallery
 from face_perception.settings import Settings
@@ -19,17 +20,22 @@ def check_gallery(settings: Settings, strangers: Path | None, as_json: bool) -> 
     pipeline = open_pipeline(settings)
     pipeline.gallery.verify()
     report = audit_gallery(pipeline.index, settings.max_stranger_rate)
+    flags = _gallery_flags(settings)
+    report.findings = [
+        finding._replace(repair=f"face-perception {finding.repair}{flags}")
+        for finding in report.findings
+    ]
     photos = identified(pipeline, [strangers], BatchOutcome()) if strangers else ()
     visitors = [(str(file), face.name) for file, faces in photos for face in faces]
     named = [(file, name) for file, name in visitors if name]
     if as_json:
-        click.echo(
-            json.dumps(asdict(report) | {"folder_faces": len(visitors), "folder_named": named})
-        )
+        findings = [finding._asdict() for finding in report.findings]
+        more = {"findings": findings, "folder_faces": len(visitors), "folder_named": named}
+        click.echo(json.dumps(asdict(report) | more))
         return
     parts = [f"{pipeline.gallery.path}: {report.people} enrolled, with {report.samples} samples."]
     if report.people:
-        parts += _findings(report)
+        parts += _paragraphs(report)
     if strangers:
         parts.append(f"Faces in {strangers} given a name: {_share(len(named), len(visitors))}")
     if named:
@@ -37,11 +43,23 @@ def check_gallery(settings: Settings, strangers: Path | None, as_json: bool) -> 
     click.echo("\n\n".join(parts))
 
 
-def _findings(report: Audit) -> Iterator[str]:
+def _gallery_flags(settings: Settings) -> str:
+    """So that a repair reaches the gallery that was checked. They never hold a password."""
+    if config := click.get_current_context().params.get("config"):
+        flags = ["--config", str(config)]
+    else:
+        flags = ["--gallery-server", "URL"] if settings.gallery_server else []
+    flags += ["--gallery", settings.gallery] if settings.gallery else []
+    return "".join(f" {shlex.quote(flag)}" for flag in flags)
+
+
+def _paragraphs(report: Audit) -> Iterator[str]:
     confusable = table(("confusable", "with"), report.confusable)
     yield confusable if report.confusable else "Nobody is confusable."
-    advice = table(("needs better samples", "why"), report.advice)
-    yield advice if report.advice else "Nobody needs better samples."
+    for finding in report.findings:
+        yield printable(f"{finding.name}: {finding.problem}") + f"\n  {printable(finding.repair)}"
+    if not report.advice:
+        yield "Nobody needs better samples."
     yield (
         "Rates to expect, from trying each sample as a new photo:\n"
         f"  enrolled people named: {_share(report.own_named, report.own_tried)}\n"

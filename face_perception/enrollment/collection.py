@@ -1,35 +1,38 @@
 """Collects one person's samples from photos and video, and says why it refuses one."""
 
-from collections import deque
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 
-from face_perception.alignment.appearance import unchanged
 from face_perception.alignment.landmarks import Landmarks
-from face_perception.detection.detector import FaceDetector, most_central
-from face_perception.errors import AlreadyEnrolledError, EnrollmentError
-from face_perception.face import Status
+from face_perception.detection.detector import FaceDetector
+from face_perception.enrollment.clip import SAMPLES_A_VIDEO, Clip, Embedded, embeddings_in
+from face_perception.enrollment.copies import same_photo
+from face_perception.enrollment.screening import Claim, Refusals, screen
+from face_perception.enrollment.subject import choose_subject, take_sample
+from face_perception.errors import AlreadyEnrolledError, EnrollmentError, GalleryError, ImageError
 from face_perception.gallery import Sample, clean_name
+from face_perception.gallery.details import Details
+from face_perception.gallery.rows import digests_of
+from face_perception.gallery.sample import digest_of
 from face_perception.identification.index import GalleryIndex
-from face_perception.imaging.arrays import Array, Image
-from face_perception.imaging.geometry import box_centre, clip_box
+from face_perception.imaging.arrays import Embeddings, Image
 from face_perception.imaging.warping import Frame
-from face_perception.recognition.decision import decide
-from face_perception.recognition.quality import HINTS, measure_quality
 
-SAMPLES_A_VIDEO = 10
-_MAX_VIDEO_CANDIDATES = 100
-# A second face could be the one meant if it is this wide beside the first, and has this share of
-# its box in the image. In a photo that is framed on one face, it takes more.
-_LIKE_SIZE, _MOSTLY = 0.7, 0.85
-_SAME_SIZE, _WHOLE = 0.9, 0.98
+__all__ = ["SAMPLES_A_VIDEO", "Enrollment", "Take", "choose_subject", "take_sample"]
 
-Embedded = tuple[Sample, Array]
+Take = list[Embedded]  # one photo, or the chosen frames of one video
 
 
 class Enrollment:
-    """Nothing is stored until `commit`."""
+    """The samples for one name, new or not. Nothing is stored until `commit`.
+
+    `force` skips the checks of quality and identity, and of several faces takes the most central.
+    """
 
     def __init__(
         self,
@@ -39,125 +42,168 @@ class Enrollment:
         stranger_rate: float,
         force: bool,
     ) -> None:
-        self.name, self.force = clean_name(name), force
         self._detector, self._index, self._stranger_rate = detector, index, stranger_rate
-        self._chosen: list[Embedded] = []
-        self._video: list[Embedded] = []
-        self._seen: deque[Array] = deque(maxlen=_MAX_VIDEO_CANDIDATES)  # the video's evidence
+        self.person = index.gallery.directory().find(name)  # None for a new name
+        self.name, self.force = self.person.name if self.person else clean_name(name), force
+        self._details = Details()
+        self._takes: list[Take] = []
+        self._screened_for = index.snapshot()
+        self._clip, self._stored_frames = Clip(index.recognizer), set[bytes]()
 
     @property
-    def has_samples(self) -> bool:
-        return bool(self._chosen or self._video)
+    def video_frames(self) -> int:
+        """The usable frames of the video so far."""
+        return len(self._clip.frames)
+
+    def set_details(
+        self, external_id: str | None = None, expires: datetime | str | None = None
+    ) -> None:
+        """An outside id, and an expiry: a time, or text such as "12h" or "2027-03-01"."""
+        details = Details.checked(external_id, expires)
+        if wanted := details.external_id:
+            owner = self._index.gallery.directory().with_external_id(wanted)
+            if owner and owner.name != self.name:
+                raise EnrollmentError(f"the id {wanted!r} belongs to {owner.name!r}")
+            if self.person and self.person.external_id not in (None, wanted) and not self.force:
+                raise EnrollmentError(
+                    f"{self.name!r} has the id {self.person.external_id!r}: give someone else "
+                    "another name, or use force to change the id"
+                )
+        self._details = details
 
     def add_photo(self, bgr: Image) -> None:
         """Raises `EnrollmentError` with the reason if the photo is refused."""
-        self.add(self.prepare(bgr))
+        self._add_or_raise(self.prepare(bgr))
 
-    def prepare(self, bgr: Image) -> Embedded:
+    def add_photos(
+        self, photos: Iterable[Image | Callable[[], Image]], sources: Iterable[str | None] = ()
+    ) -> dict[int, str]:
+        """Screens them as a whole, and returns the reason for each refusal by the photo's index.
+
+        Raises if none is usable. A photo may be a function that reads it. `sources` are the
+        names of their files.
+        """
+        takes, refused, names = {}, {}, itertools.chain(sources, itertools.repeat(None))
+        for number, (photo, source) in enumerate(zip(photos, names, strict=False)):
+            try:
+                takes[number] = self.prepare(photo() if callable(photo) else photo, source)
+            except (EnrollmentError, ImageError) as error:
+                refused[number] = str(error)
+        numbers, refusals = list(takes), self._add(list(takes.values()))
+        refused |= {numbers[take]: str(error) for take, error in refusals.items()}
+        if len(refusals) == len(takes):
+            reasons = "; ".join(dict.fromkeys(refused.values())) or "none was given"
+            raise EnrollmentError(f"no usable photo of {self.name!r}: {reasons}")
+        return dict(sorted(refused.items()))
+
+    def prepare(self, bgr: Image, source: str | None = None) -> Take:
         """The slow half of `add_photo`, which any number of threads may do at once."""
-        return self._embedded(*self._subject_in(bgr, is_photo=True))
+        frame = Frame(bgr)
+        face = self._subject_in(frame, is_photo=True)
+        return [self._embedded(frame, face, digest_of(frame.gray.image), source)]
 
-    def add(self, prepared: Embedded) -> None:
-        self._refuse_duplicate(prepared[1])
-        self._chosen.append(prepared)
-
-    def add_video_frame(self, bgr: Image) -> None:
+    def add_video_frame(self, bgr: Image, source: str | None = None) -> None:
         """As `add_photo`, but keeps to the face that the video showed first."""
-        self.add_video_face(*self._subject_in(bgr, is_photo=False))
+        frame = Frame(bgr)
+        digest = digest_of(frame.gray.image)
+        self._stored_frames |= {digest} & self._stored_digests  # even if it is refused today
+        self._add_frame(self._embedded(frame, self._subject_in(frame, False), digest, source))
 
     def add_video_face(self, frame: Frame, face: Landmarks) -> None:
-        sample, embedding = self._embedded(frame, face)
-        self._refuse_duplicate(embedding)
-        same = not self._video or any(unchanged(face.appearance, seen) for seen in self._seen)
-        if not (same or self._index.resembles(embedding, self._video_embeddings())):
-            raise EnrollmentError("not the face that the video began with", "someone else")
-        self._video.append((sample, embedding))
-        self._seen.append(face.appearance)
-        if len(self._video) > _MAX_VIDEO_CANDIDATES:
-            self._video = self._most_varied(_MAX_VIDEO_CANDIDATES // 2)
+        self._add_frame(self._embedded(frame, face, digest_of(frame.gray.image), None))
 
-    def end_video(self) -> None:
-        """Choose varied frames from the video so far. Later frames count as another video."""
-        self._chosen += self._most_varied(SAMPLES_A_VIDEO)
-        self._video = []
-        self._seen.clear()
+    def end_video(self) -> Take:
+        """Varied frames of the video so far. Later frames count as another video.
+
+        Frames of it that are stored already count too, so that a video is never doubled.
+        """
+        chosen = self._clip.most_varied(SAMPLES_A_VIDEO)
+        old = [frame for frame in self._clip.frames if frame[0].digest in self._stored_digests]
+        room = SAMPLES_A_VIDEO - len(self._stored_frames | {frame[0].digest for frame in old})
+        new = [frame for frame in chosen if frame[0].digest not in self._stored_digests]
+        self._clip, self._stored_frames = Clip(self._index.recognizer), set()
+        return old[:SAMPLES_A_VIDEO] + new[: max(room, 0)]
+
+    def claim(self, takes: Sequence[Embeddings]) -> Claim:
+        """For screening these takes. Those accepted so far count as stored."""
+        person = self._index.gallery.directory().find(self.name)
+        stored = list(self._index.embeddings([person])[person]) if person else []
+        stored += [embedding for take in self._takes for _, embedding in take]
+        return Claim(self.name, takes, np.array(stored), person.person_id if person else None)
+
+    def count_new(self, takes: Sequence[Take]) -> int:
+        return len({sample.digest for take in takes for sample, _ in take} - self._stored_digests)
 
     def commit(self) -> int:
         """Store the samples, and return how many the gallery did not have already."""
-        self.end_video()
-        if not self.has_samples:
+        return self.store(self.finish())
+
+    def finish(self) -> list[Take]:
+        """All that was accepted. Raises if the video's face does not fit the name."""
+        if video := self.end_video():
+            self._add_or_raise(video)
+        takes, self._takes = self._takes, []
+        if self._index.snapshot() is not self._screened_for:  # someone else has enrolled meanwhile
+            refusals = self._add(takes)
+            takes, self._takes = self._takes, []
+            if refusals and not takes:
+                raise refusals[0]
+        return takes
+
+    def store(self, takes: Sequence[Take]) -> int:
+        """Takes that have been screened."""
+        if not takes:
             raise EnrollmentError(f"no usable face to enrol as {self.name!r}")
-        added = self._index.gallery.add(self.name, self._chosen, self._index.recognizer.key)
-        self._chosen = []  # a folder of thousands would otherwise stay in memory
-        return added
+        gallery, embedded = self._index.gallery, [one for take in takes for one in take]
+        return gallery.add(self.name, embedded, self._index.recognizer.key, self._details)
 
-    def _subject_in(self, bgr: Image, is_photo: bool) -> tuple[Frame, Landmarks]:
-        frame = Frame(bgr)
-        faces = self._detector.search(frame.gray)
-        return frame, choose_subject(faces, frame.shape, self.force, is_photo)
+    @cached_property
+    def _stored_digests(self) -> set[bytes]:
+        if self.person is None:
+            return set()
+        with self._index.gallery.database.reading() as connection:
+            return digests_of(connection, self.person.person_id)
 
-    def _embedded(self, frame: Frame, face: Landmarks) -> Embedded:
+    @cached_property
+    def _samples_of_format_1(self) -> list[Sample]:
+        try:
+            samples = self._index.gallery.samples(self.person) if self.person else []
+        except GalleryError:  # a damaged sample must not keep someone from enrolling again
+            return []
+        return [sample for sample in samples if sample.added is None]
+
+    def _subject_in(self, frame: Frame, is_photo: bool) -> Landmarks:
+        return choose_subject(self._detector.search(frame.gray), frame.shape, self.force, is_photo)
+
+    def _embedded(
+        self, frame: Frame, face: Landmarks, digest: bytes, source: str | None
+    ) -> Embedded:
         sample = take_sample(frame, face, self.force)
+        copies = (old.digest for old in self._samples_of_format_1 if same_photo(sample, old))
+        source = source and source.encode(errors="backslashreplace").decode()
+        sample = replace(sample, digest=next(copies, digest), source=source)
         return sample, self._index.embed(sample)
 
-    def _refuse_duplicate(self, embedding: Array) -> None:
-        people, match = self._index.snapshot()
-        verdict = decide(match(embedding), self._stranger_rate, self._index.recognizer.confidence)
-        if verdict.nearest is not None and verdict.status is not Status.UNKNOWN and not self.force:
-            other = people[verdict.nearest].name
-            if other != self.name:
-                raise AlreadyEnrolledError(f"this face is already enrolled as {other!r}")
+    def _add_frame(self, frame: Embedded) -> None:
+        # Someone who is known by another name is told at once. The rest waits for the whole video.
+        if not self._clip.frames:
+            for error in self._screened([[frame]]).values():
+                if isinstance(error, AlreadyEnrolledError):
+                    raise error
+        self._clip.add(frame)
 
-    def _video_embeddings(self) -> Array:
-        return np.array([embedding for _, embedding in self._video])
+    def _add_or_raise(self, take: Take) -> None:
+        for error in self._add([take]).values():
+            raise error
 
-    def _most_varied(self, count: int) -> list[Embedded]:
-        """The first frame, then each time the one least like any chosen so far."""
-        if len(self._video) <= count:
-            return self._video
-        recognizer, embeddings = self._index.recognizer, self._video_embeddings()
-        likeness, chosen = np.full(len(embeddings), -np.inf), [0]
-        while len(chosen) < count:
-            match = recognizer.matcher([recognizer.template(embeddings[chosen[-1:]])])
-            likeness = np.maximum(likeness, [match(other)[0] for other in embeddings])
-            likeness[chosen] = np.inf
-            chosen.append(int(likeness.argmin()))
-        return [self._video[index] for index in chosen]
+    def _add(self, takes: Sequence[Take]) -> Refusals:
+        refusals = self._screened(takes)
+        self._takes += [take for number, take in enumerate(takes) if number not in refusals]
+        return refusals
 
-
-def choose_subject(
-    faces: Sequence[Landmarks], shape: tuple[int, int], force: bool, is_photo: bool
-) -> Landmarks:
-    """The one meant among an image's faces. Raises if that is in doubt.
-
-    Someone chose what is in the middle of a photo. In a camera's frame that may be chance.
-    """
-    if not faces:
-        raise EnrollmentError("no face found", "no face")
-    largest = max(face.box[2] for face in faces)
-    rivals = [face for face in faces if face.box[2] >= _LIKE_SIZE * largest]
-    rivals = [face for face in rivals if _share_inside(face, shape) >= _MOSTLY] or rivals
-    central = most_central(rivals, shape)
-    if is_photo and _is_framed_on(central, shape):
-        whole = [face for face in rivals if _share_inside(face, shape) >= _WHOLE]
-        rivals = [face for face in whole if face.box[2] >= _SAME_SIZE * central.box[2]]
-    if len(rivals) > 1 and not force:
-        reason = f"{len(rivals)} faces of like size: show one person alone"
-        raise EnrollmentError(reason, "two faces")
-    return central
-
-
-def take_sample(frame: Frame, face: Landmarks, force: bool) -> Sample:
-    if not force and (flaw := measure_quality(frame.gray, face).flaw):
-        raise EnrollmentError(f"the face is {flaw}", HINTS[flaw])
-    return Sample.cut_from(frame, face.points)
-
-
-def _share_inside(face: Landmarks, shape: tuple[int, int]) -> float:
-    _, _, width, height = clip_box(face.box, shape)
-    return float(width * height / (face.box[2] * face.box[3]))
-
-
-def _is_framed_on(face: Landmarks, shape: tuple[int, int]) -> bool:
-    offset = np.abs(box_centre(face.box) - np.divide(shape[::-1], 2)).max()
-    return bool(offset < face.box[2] / 4 and _share_inside(face, shape) >= _WHOLE)
+    def _screened(self, takes: Sequence[Take]) -> Refusals:
+        if self.force or not takes:
+            return {}
+        claim = self.claim([embeddings_in(take) for take in takes])
+        index = self._index
+        return screen(index.recognizer, [claim], index.snapshot(), self._stranger_rate)[0]

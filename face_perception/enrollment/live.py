@@ -3,7 +3,8 @@
 import math
 import time
 
-from face_perception.enrollment.collection import Enrollment, choose_subject
+from face_perception.enrollment.collection import Enrollment
+from face_perception.enrollment.subject import choose_subject
 from face_perception.errors import AlreadyEnrolledError, EnrollmentError
 from face_perception.identification.observation import Observation
 from face_perception.tracking.tracker import Tracker
@@ -20,13 +21,17 @@ class LiveEnrollment:
     """Without a track id it takes the one face in view, and waits while there are two."""
 
     def __init__(self, enrollment: Enrollment, tracker: Tracker, track_id: int | None) -> None:
-        self._enrollment, self._tracker = enrollment, tracker
+        self.enrollment, self._tracker = enrollment, tracker
         self.name, self.track_id = enrollment.name, track_id
         self.timeout_s = TIMEOUT_S  # by the wall clock, from now
-        self.samples = 0
+        self.set_details = enrollment.set_details
         self.hint = "no frames"  # what the person should change
         self._pinned = track_id is not None
         self._started_s, self._sampled_s = time.monotonic(), -math.inf
+
+    @property
+    def samples(self) -> int:
+        return self.enrollment.video_frames
 
     @property
     def looks(self) -> int:
@@ -59,17 +64,17 @@ class LiveEnrollment:
         self._sampled_s = tracker.now_s
         try:
             track_id, seen = self._subject()
-            self._enrollment.add_video_face(seen.frame, seen.landmarks)
+            self.enrollment.add_video_face(seen.frame, seen.landmarks)
         except AlreadyEnrolledError:
             raise
         except EnrollmentError as refusal:
             self.hint = refusal.hint
         else:
             self.track_id, self.hint = track_id, GOING_WELL
-            self.samples += 1
 
     def commit(self) -> int:
-        return self._enrollment.commit()
+        """Raises `EnrollmentError` if the face does not fit the name."""
+        return self.enrollment.commit()
 
     def _subject(self) -> tuple[int, Observation]:
         """After a track has ended, a face that resembles the samples so far may carry on."""
@@ -77,7 +82,7 @@ class LiveEnrollment:
         if in_view and not self._pinned:
             ids = {seen.landmarks: track_id for track_id, seen in in_view.items()}
             shape = next(iter(in_view.values())).frame.shape
-            chosen = ids[choose_subject(list(ids), shape, self._enrollment.force, is_photo=False)]
+            chosen = ids[choose_subject(list(ids), shape, self.enrollment.force, is_photo=False)]
             if self.track_id not in self._tracker.track_ids:
                 return chosen, in_view[chosen]
         if self.track_id is None or self.track_id not in in_view:

@@ -1,90 +1,132 @@
+"""Names, changes, the log and expiry."""
+
 import shutil
-import sqlite3
 import tempfile
+import time
 import unicodedata
-from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 import pytest
+from gallery_support import add, bytes_beside, counts, eventually, execute, noise, numbers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from face_perception import FacePerceptionError, Gallery, Pipeline
-from face_perception.gallery import Sample
-from face_perception.imaging.geometry import MEAN_FACE
+from face_perception import FacePerceptionError, Gallery, Pipeline, Settings
+from face_perception.gallery import clean_name
+from face_perception.gallery.details import Details, expiry_s
+from face_perception.gallery.names import name_key
 from support import ADA, ROOT
 
 NAMES = ["José", "李明", "O'Neil", "007", "../x", "=1+1", "x'); DROP TABLE people; --"]
-
-
-def stripes(number):
-    picture = (np.arange(192 * 192 * 3).reshape(192, 192, 3) // 576 * number % 256).astype(np.uint8)
-    return Sample(picture, MEAN_FACE * 48 + (95.5, 78))
-
-
-def add(gallery, name, *numbers):
-    return gallery.add(name, [(stripes(n), np.full(4, n, np.float32)) for n in numbers], "test")
-
-
-def counts(gallery):
-    return {person.name: person.samples for person in gallery.people()}
-
-
-def execute(path, statement):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        return connection.execute(statement).fetchall()
-
-
 names = st.sampled_from(NAMES)
+edits = st.sampled_from(["add", "add", "rename", "forget", "join", "drop"])
 
 
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(["add", "add", "rename", "forget"]), names, names, st.integers(1, 3)
-        )
-    )
-)
-def test_any_edits_read_back_as_made(edits):
+@given(st.lists(st.tuples(edits, names, names, st.integers(1, 3)), max_size=15))
+def test_any_edits_read_back_as_made(steps):
     expected = {}
     with tempfile.TemporaryDirectory() as folder, Gallery(Path(folder, "g.db")) as gallery:
-        for edit, name, other, number in edits:
+        reader = Gallery(gallery.path)
+        for edit, name, other, number in steps:
             if edit == "add":
                 add(gallery, name, number)
                 expected.setdefault(name, set()).add(number)
-            elif name not in expected or (edit == "rename" and other in expected.keys() - {name}):
-                with pytest.raises(FacePerceptionError):
-                    gallery.rename(name, other) if edit == "rename" else gallery.forget(name)
-            elif edit == "rename":
-                gallery.rename(name, other)
-                expected[other] = expected.pop(name)
-            else:
+            elif name not in expected:
+                with pytest.raises(FacePerceptionError, match="nobody"):
+                    gallery.forget(name)
+            elif edit == "forget":
                 gallery.forget(name)
                 del expected[name]
-        with Gallery(gallery.path) as reopened:
-            assert expected == {
-                person.name: set(vectors[:, 0])
-                for person, vectors in reopened.embeddings(reopened.people(), "test", None).items()
-            }
+            elif edit == "drop" and len(expected[name]) > 1:
+                first = gallery.samples(gallery.person(name))[0]
+                gallery.drop(name, [first.sample_id])
+                expected[name].remove(int(first.source[-5]))
+            elif other not in expected.keys() - {name}:
+                gallery.rename(name, other)
+                expected[other] = expected.pop(name)
+            elif edit == "join":
+                gallery.join(name, other)
+                expected[other] |= expected.pop(name)
+            else:
+                with pytest.raises(FacePerceptionError, match="already enrolled"):
+                    gallery.rename(name, other)
+            assert numbers(reader) == expected
+        assert numbers(Gallery(gallery.path)) == expected
 
 
-def test_one_name_however_it_is_typed():
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        unicodedata.normalize("NFD", " José O'Neil "),
+        "josé  o'neil",
+        "JOSÉ\u00a0O\u2019NEIL",
+        "\ufeffJosé O'Neil\u200e",
+    ],
+)
+def test_one_name_however_it_is_typed(spelling):
     gallery = Gallery()
-    add(gallery, "José", 1)
-    add(gallery, f" {unicodedata.normalize('NFD', 'José')} ", 2)
-    assert counts(gallery) == {"José": 2}
+    add(gallery, "José O'Neil", 1)
+    add(gallery, spelling, 2)
+    assert counts(gallery) == {"José O'Neil": 2}
 
 
-@pytest.mark.parametrize("name", ["", "  ", "x" * 201, "a\nb", "\x1b[2J", "\udcff", 7])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("", "  ", "x" * 201, "a\nb", "\x1b[2J", "\udcff", 7),
+        *("unknown", " Ambiguous", "\u200b", "\u3164", "\u200d", "Ann\u202e", "a.jpg", "1.MP4"),
+    ],
+)
 def test_what_is_no_name(name):
     with pytest.raises(FacePerceptionError, match="a name must"):
         add(Gallery(), name, 1)
 
 
+@given(st.text(max_size=12))
+def test_any_text_is_refused_or_found_again(text):
+    gallery = Gallery()
+    try:
+        name = clean_name(text)
+    except FacePerceptionError:
+        with pytest.raises(FacePerceptionError):
+            add(gallery, text, 1)
+    else:
+        add(gallery, text, 1)
+        assert (gallery.person(text).name, name_key(name)) == (name, name_key(text))
+
+
+def test_a_joiner_stays_in_a_persian_name():
+    assert "\u200c" in clean_name("\u0639\u0644\u06cc\u200c\u0631\u0636\u0627")
+
+
+@pytest.mark.parametrize("typed", ["Bob Smyth", "bob"])
+def test_a_near_miss_suggests_the_name_and_forgets_nobody(typed):
+    gallery = Gallery()
+    add(gallery, "Bob Smith", 1)
+    with pytest.raises(FacePerceptionError, match="did you mean 'Bob Smith'"):
+        gallery.forget(typed)
+    assert gallery.forget("bob smith").name == "Bob Smith"
+
+
+def test_two_spellings_in_an_older_gallery_stay_two(tmp_path):
+    path = shutil.copy(ROOT / "test/galleries/format_1.db", tmp_path)
+    execute(path, "UPDATE people SET name = iif(name = 'José', 'Ada L', 'ada  l')")
+    gallery = Gallery(path)
+    add(gallery, "ada  l", 7)
+    assert counts(gallery) == {"Ada L": 2, "ada  l": 2}
+    with pytest.raises(FacePerceptionError, match="could be"):
+        gallery.forget("ADA L")
+    gallery.join("ada  l", "Ada L")
+    assert counts(gallery) == {"Ada L": 4}
+
+
 def test_the_file_is_made_by_the_first_enrolment_for_its_owner_alone(tmp_path):
     path = tmp_path / "new" / "g.db"
     with Gallery(path) as reader, Gallery(path) as writer:
+        with pytest.raises(FacePerceptionError, match="nobody"):
+            writer.forget("Ada")
         assert counts(reader) == {}
         assert not path.parent.exists()
         add(writer, "Ada", 1)
@@ -94,53 +136,114 @@ def test_the_file_is_made_by_the_first_enrolment_for_its_owner_alone(tmp_path):
         assert counts(reader) == {}
 
 
-def test_forget_leaves_none_of_their_bytes(gallery_path):
-    [(picture,)] = execute(gallery_path, "SELECT picture FROM samples")
-    [(vector,)] = execute(gallery_path, "SELECT vector FROM descriptions")
-    traces = [picture[20_000:20_040], vector[1000:1040], b"Adalberta"]
-    with Gallery(gallery_path) as gallery:
-        gallery.rename("Ada", "Adalberta")
-        add(gallery, "Grace", 1)
-        assert all(trace in gallery_path.read_bytes() for trace in traces)
-        gallery.forget("Adalberta")
-        left = b"".join(path.read_bytes() for path in gallery_path.parent.iterdir())
-        assert not any(trace in left for trace in traces)
-        assert counts(gallery) == {"Grace": 1}
+def test_forget_leaves_none_of_their_bytes_however_the_pages_were_shuffled(tmp_path):
+    gallery, rng, traces = Gallery(tmp_path / "g.db"), np.random.default_rng(0), {}
+    gone = []
+    for step in range(240):
+        name = f"Person {step:04d}" + "x" * rng.integers(60)
+        vector, sample = (
+            rng.random(rng.integers(8, 200), np.float32),
+            noise(rng, rng.integers(4, 30)),
+        )
+        gallery.add(f"First {name}", [(sample, vector)], "test", Details(f"MRN-{step:04d}"))
+        gallery.rename(f"First {name}", name)
+        row = sample.encoded({})
+        traces[name] = [row.picture[45:75], row.digest, vector[:6].tobytes()]
+        traces[name] += [name[:11].encode(), f"MRN-{step:04d}".encode()]
+        if step % 2:
+            leaving = list(traces)[rng.integers(len(traces))]
+            gallery.forget(leaving)
+            gone += traces.pop(leaving)
+    left = bytes_beside(gallery.path)
+    assert all(trace in left for own in traces.values() for trace in own)
+    assert [trace for trace in gone if trace in left] == []
 
 
-def test_a_new_model_describes_the_stored_pictures_again(gallery_path):
-    execute(gallery_path, "UPDATE descriptions SET model = 'an older one', vector = x'00'")
-    assert Pipeline(Gallery(gallery_path)).identify(ADA)[0].name == "Ada"
-    assert execute(gallery_path, "SELECT count(*) FROM descriptions") == [(2,)]
-
-
-def test_a_gallery_of_format_1_opens_whole(tmp_path):
-    with Gallery(shutil.copy(ROOT / "test/galleries/format_1.db", tmp_path)) as gallery:
-        assert counts(gallery) == {"José": 2, "李明": 1}
-        stored = [sample for person in gallery.people() for sample in gallery.samples(person)]
-        assert len(Pipeline(gallery).index.snapshot().people) == 2
-    for sample, number in zip(stored, (1, 2, 3), strict=True):
-        assert np.array_equal(sample.picture, stripes(number).picture)
-        assert sample.points == pytest.approx(stripes(number).points)
+def test_the_log_keeps_only_the_id_of_someone_forgotten(tmp_path):
+    gallery = Gallery(tmp_path / "g.db", origin="ward desk")
+    add(gallery, "Adalberta", 1, external_id="MRN-4471")
+    add(gallery, "Adalbertha", 2, 3)
+    gallery.drop("Adalbertha", [3])
+    gallery.join("Adalbertha", "Adalberta")
+    person_id = gallery.rename("Adalberta", "Adalberta King").person_id
+    log = gallery.log()
+    assert " ".join(change.action for change in log) == "enroll set enroll drop merge merge rename"
+    assert log[0].detail == "1 sample from stripes_1.png"
+    assert (log[-1].name, log[-1].origin[:11]) == ("Adalberta King", "ward desk (")
+    assert abs(log[-1].time.timestamp() - time.time()) < 60
+    gallery.forget("Adalberta King")
+    assert gallery.log()[-1][1:3] == ("forget", person_id)
+    assert {(change.name, change.detail) for change in gallery.log()} == {(None, None)}
+    assert not any(trace in bytes_beside(gallery.path) for trace in (b"Adalb", b"MRN", b"stripes"))
 
 
 @pytest.mark.parametrize(
-    ("damage", "message"),
+    ("change", "message"),
     [
-        (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "malformed"),
-        (lambda path: path.write_bytes(path.read_bytes()[:-100]), "cut short"),
-        (lambda path: path.write_text("name,age\n" * 99), "not a database"),
-        (lambda path: path.write_text("x"), "not a"),
-        (lambda path: execute(path, "PRAGMA user_version = 2"), "format 2.*upgrade"),
-        (lambda path: execute(path, "PRAGMA application_id = 0"), "not a face_perception gallery"),
+        (lambda gallery: gallery.drop("Ada", [1, 3]), "no sample 3, only 1, 2"),
+        (lambda gallery: gallery.drop("Ada", [1, 2]), "no sample left"),
+        (lambda gallery: gallery.join("Ada", "ada"), "with itself"),
+        (lambda gallery: gallery.join("Ada", "Grace"), "has the id '1'"),
+        (lambda gallery: gallery.rename("Ada", "grace"), "already enrolled as 'Grace'"),
+        (lambda gallery: add(gallery, "Eve", 4, external_id="2"), "belongs to 'Grace'"),
+        (lambda gallery: gallery.set_details("Ada", expires="2001-01-01"), "between now and"),
+        (lambda gallery: gallery.set_details("Ada", expires="9" * 400 + "d"), "between now and"),
+        (lambda gallery: gallery.set_details("Ada", expires="2127-02-30"), "must be like"),
     ],
 )
-def test_a_file_that_cannot_be_read_is_left_as_it_is(gallery_path, damage, message):
-    damage(gallery_path)
-    before = gallery_path.read_bytes()
+def test_a_refused_change_changes_nothing(change, message):
+    gallery = Gallery()
+    add(gallery, "Ada", 1, 2, external_id="1")
+    add(gallery, "Grace", 3, external_id="2")
+    before = gallery.people(), gallery.log()
     with pytest.raises(FacePerceptionError, match=message):
-        add(Gallery(gallery_path), "Grace", 1)
-    assert gallery_path.read_bytes() == before
+        change(gallery)
+    assert (gallery.people(), gallery.log()) == before
+
+
+def test_the_forms_of_an_expiry():
+    for text, seconds in {"8s": 8, "30m": 1800, "12h": 43_200, "14d": 1_209_600}.items():
+        assert expiry_s(text) == pytest.approx(time.time() + seconds, abs=5)
+    assert expiry_s("2127-03-01") == datetime(2127, 3, 1).timestamp()
+    assert expiry_s("2100-01-01T00:00Z") == 4_102_444_800
+
+
+def test_details_can_be_changed_and_removed():
+    gallery, soon = Gallery(), (datetime.now() + timedelta(days=1)).astimezone()
+    add(gallery, "Ada", 1, external_id="1", expires=soon)
+    assert gallery.set_details("Ada", "2")[3:5] == ("2", soon)
+    assert gallery.set_details("Ada", "", "never")[3:5] == (None, None)
+
+
+def test_someone_who_has_expired_is_not_named_even_before_they_are_erased(pipeline, monkeypatch):
+    pipeline.gallery.close()  # ends the thread that would erase her
+    pipeline.gallery.set_details("Ada", "MRN-1", "1h")
+    assert pipeline.identify(ADA)[0].external_id == "MRN-1"
+    later_s = time.time() + 3601
+    monkeypatch.setattr("time.time", lambda: later_s)
+    assert pipeline.identify(ADA)[0].name is None
+    assert b"MRN-1" in bytes_beside(pipeline.gallery.path)
+    assert Gallery(pipeline.gallery.path).log()[-1].action == "expire"
+    assert b"MRN-1" not in bytes_beside(pipeline.gallery.path)
+
+
+def test_an_idle_process_erases_someone_whom_another_gave_an_expiry(tmp_path):
+    path = tmp_path / "g.db"
+    with Gallery.from_settings(Settings(gallery=path)) as running:
+        other = Gallery(path)
+        other.close()
+        add(other, "Adalberta", 1, expires="1s")
+        add(other, "Grace", 2)
+        eventually(lambda: other.log()[-1].action == "expire")
+        assert b"Adalberta" not in bytes_beside(path)
+        assert counts(running) == {"Grace": 1}
+
+
+def test_a_temporary_copy_writes_nothing_back(gallery_path):
+    copy = Gallery(gallery_path).temporary_copy()
+    add(copy, "Grace", 1)
+    assert (counts(copy), counts(Gallery(gallery_path))) == ({"Ada": 1, "Grace": 1}, {"Ada": 1})
+    assert Pipeline(copy).identify(ADA)[0].name == "Ada"
 
 
 def test_two_people_who_draw_one_id_stay_apart(monkeypatch):

@@ -1,15 +1,21 @@
-"""The `gallery` commands."""
+"""The `gallery` commands: arguments and help."""
 
-import json
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from face_perception.cli.commands.enroll import expires_option, id_option
 from face_perception.cli.options import EXISTING_FOLDER, FILE, json_option, with_settings
-from face_perception.errors import GalleryError
+from face_perception.errors import EnrollmentError, GalleryError
 from face_perception.settings import Settings
 
+if TYPE_CHECKING:
+    from face_perception.gallery import Gallery
+
 _with_gallery = with_settings("gallery", "method")
+_force_option = click.option("--force", is_flag=True, help="Do not compare the faces.")
 
 
 @click.group()
@@ -20,16 +26,33 @@ def gallery() -> None:
 @gallery.command("list")
 @json_option
 @_with_gallery
-def list_people(as_json: bool, settings: Settings) -> None:
+def list_command(as_json: bool, settings: Settings) -> None:
     """List everyone, with their number of samples."""
-    from face_perception.gallery import Gallery
+    from face_perception.cli.gallery import list_people
 
-    people = Gallery(settings.gallery_path).people()
-    if not people:
-        click.echo(f"Nobody is enrolled in {settings.gallery_path}", err=True)
-    for person in people:
-        row = {"name": person.name, "samples": person.samples, "person_id": person.person_id}
-        click.echo(json.dumps(row) if as_json else f"{person.name}\t{person.samples}")
+    list_people(_open(settings), as_json)
+
+
+@gallery.command()
+@click.argument("name")
+@click.option("-o", "--output", type=FILE, help="The picture.  [default: a new file here]")
+@json_option
+@_with_gallery
+def show(name: str, output: Path | None, as_json: bool, settings: Settings) -> None:
+    """List a person's samples, and write a picture of them."""
+    from face_perception.cli.gallery import show_person
+
+    show_person(_open(settings), name, output, as_json)
+
+
+@gallery.command()
+@click.argument("name")
+@click.argument("samples", metavar="SAMPLE...", nargs=-1, required=True, type=int)
+@_with_gallery
+def drop(name: str, samples: tuple[int, ...], settings: Settings) -> None:
+    """Erase samples, by the numbers that 'show' and 'check' give."""
+    person = _open(settings).drop(name, samples)
+    _say(f"Dropped {len(set(samples))} of {person.name}'s samples, which leaves {person.samples}")
 
 
 @gallery.command()
@@ -38,10 +61,44 @@ def list_people(as_json: bool, settings: Settings) -> None:
 @_with_gallery
 def rename(old: str, new: str, settings: Settings) -> None:
     """Change a name. The person keeps their id."""
-    from face_perception.gallery import Gallery
+    _say(f"Renamed {old} to {_open(settings).rename(old, new).name}")
 
-    Gallery(settings.gallery_path).rename(old, new)
-    click.echo(f"Renamed {old} to {new}", err=True)
+
+@gallery.command("set")
+@click.argument("name")
+@id_option
+@expires_option
+@_with_gallery
+def set_details(
+    name: str, external_id: str | None, expires: str | None, settings: Settings
+) -> None:
+    """Change a person's outside id or expiry. An empty id removes it."""
+    if external_id is None and not expires:
+        raise click.UsageError("give --id or --expires")
+    _say(f"Changed {_open(settings).set_details(name, external_id, expires).name}")
+
+
+@gallery.command()
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="INTO")
+@_force_option
+@_with_gallery
+def merge(source: str, target: str, force: bool, settings: Settings) -> None:
+    """Join two names of one person. INTO gets the samples, and FROM is removed."""
+    from face_perception.cli.startup import open_pipeline
+    from face_perception.enrollment.screening import one_person
+
+    opened = _open(settings)
+    people = opened.person(source), opened.person(target)
+    if not force and people[0] != people[1]:
+        index = open_pipeline(settings, gallery=opened).index
+        if not one_person(index.recognizer, *index.embeddings(people).values()):
+            raise EnrollmentError(
+                f"{people[0].name!r} does not look like {people[1].name!r}: "
+                "see 'gallery show', and use --force if they are one person"
+            )
+    person = opened.join(source, target)
+    _say(f"Merged {people[0].name} into {person.name}, who has {person.samples} samples now")
 
 
 @gallery.command()
@@ -49,10 +106,7 @@ def rename(old: str, new: str, settings: Settings) -> None:
 @_with_gallery
 def forget(name: str, settings: Settings) -> None:
     """Erase a person's name and pictures."""
-    from face_perception.gallery import Gallery
-
-    Gallery(settings.gallery_path).forget(name)
-    click.echo(f"Forgot {name}", err=True)
+    _say(f"Forgot {_open(settings).forget(name).name}")
 
 
 @gallery.command()
@@ -60,10 +114,20 @@ def forget(name: str, settings: Settings) -> None:
 @json_option
 @with_settings("gallery", "method", "photos")
 def check(strangers: Path | None, as_json: bool, settings: Settings) -> None:
-    """Say who is confusable, who needs better samples, and what rates to expect."""
+    """Find misfiled and poor samples and confusable people, and say how to repair them."""
     from face_perception.cli.check import check_gallery
 
     check_gallery(settings, strangers, as_json)
+
+
+@gallery.command()
+@json_option
+@_with_gallery
+def log(as_json: bool, settings: Settings) -> None:
+    """List every change, with its time and origin."""
+    from face_perception.cli.gallery import show_log
+
+    show_log(_open(settings), as_json)
 
 
 @gallery.command()
@@ -71,27 +135,69 @@ def check(strangers: Path | None, as_json: bool, settings: Settings) -> None:
 @_with_gallery
 def export(file: Path, settings: Settings) -> None:
     """Write everyone to a new FILE, for a backup or another robot."""
-    from face_perception.gallery import Gallery
-
-    source = Gallery(settings.gallery_path)
+    source = _open(settings)
     if not (count := len(source.people())):
         raise GalleryError(f"nobody is enrolled in {source.path}")
     source.export(file)
-    click.echo(f"Exported {count} {'person' if count == 1 else 'people'} to {file}", err=True)
+    _say(f"Exported {_people(count)} to {file}")
 
 
 @gallery.command("import")
 @click.argument("file", type=FILE)
+@_force_option
 @_with_gallery
-def import_people(file: Path, settings: Settings) -> None:
-    """Merge an exported FILE in. Nobody is removed, and no sample is doubled."""
-    from face_perception.cli.results import table
-    from face_perception.cli.startup import open_pipeline
+def import_command(file: Path, force: bool, settings: Settings) -> None:
+    """Take in the people of an exported FILE. Nobody is removed, and no sample is doubled."""
+    from face_perception.cli.gallery import import_people
+    from face_perception.gallery import Gallery
 
-    pipeline = open_pipeline(settings)
-    new, joined, added = pipeline.gallery.merge(file)
-    pipeline.index.snapshot()  # describes the new samples now, and not at the robot's next start
-    rows = [(name, "new") for name in new]
-    rows += [(name, f"joined with {own}") for name, own in joined.items()]
-    click.echo(table(("imported", "as"), rows))
-    click.echo(f"New samples: {added}", err=True)
+    # Not `_open`, whose warning about unsent people is what this command cures.
+    opened = Gallery.from_settings(settings, "command line", wait=False)
+    sys.exit(import_people(opened, file, force, settings))
+
+
+@gallery.command()
+@click.argument("file", type=FILE)
+@_with_gallery
+def restore(file: Path, settings: Settings) -> None:
+    """Replace the gallery, even a damaged one, with the backup in FILE."""
+    from face_perception.gallery.backups import Backup
+    from face_perception.gallery.database import Database
+
+    backup = Backup(file)
+    if Database(settings.gallery_path.absolute()).erase_if_damaged():
+        _say(f"Erased {settings.gallery_path}, which was damaged")
+    people, forgotten = _open(settings).restore(backup)
+    _say(f"Restored {_people(people)} from {file}")
+    if forgotten:
+        _say(f"Left out {_people(forgotten)} who had been forgotten since")
+
+
+@gallery.command()
+@click.option("--yes", is_flag=True, help="Do not ask, even in a terminal.")
+@_with_gallery
+def erase(yes: bool, settings: Settings) -> None:
+    """Delete the gallery file and its journal. A server keeps its people."""
+    from face_perception.gallery.database import Database
+
+    path = settings.gallery_path.absolute()
+    if not yes and sys.stdin and sys.stdin.isatty():
+        click.confirm(f"Erase everyone in {path} for good?", abort=True, err=True)
+    Database(path).erase()
+    _say(f"Erased {path}" + ". The server keeps its people." * bool(settings.gallery_server))
+
+
+def _open(settings: Settings) -> "Gallery":
+    from face_perception.cli.gallery import open_gallery
+
+    return click.get_current_context().with_resource(open_gallery(settings))
+
+
+def _say(text: str) -> None:
+    from face_perception.cli.results import printable
+
+    click.echo(printable(text), err=True)
+
+
+def _people(count: int) -> str:
+    return f"{count} {'person' if count == 1 else 'people'}"
