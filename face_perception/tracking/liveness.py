@@ -14,8 +14,7 @@ _DEPTH_CHECKS = 3  # that must agree in a row
 # The rest was set on made-up films of training photos, with noise, blur, JPEG, glare and a hand.
 _MIN_SHIFT, _MIN_SIGNIFICANCE, _MIN_SHARE = 0.008, 4.0, 0.3  # a sign of life has all three
 _MIN_MOUTH = 15.0  # or else the mouth has opened or closed
-_MAX_MISMATCH, _MAX_SHADING = 0.2, 0.7  # beyond these, the key frame is of no more use
-_CROSSED_SHADING = 1.1  # more than three of four broad smiles give
+_MAX_MISMATCH, _MAX_SHADING = 0.2, 0.8  # beyond these, the key frame is of no more use
 _KEY_LIFE_S = (0.5, 5.0)  # the shortest and the longest
 _SIGNS_WITHIN_S = 10.0  # two signs are needed, so near together
 _CONFIRM_S, _DOUBT_S = 0.2, 0.35  # how long they must stand, and how far from a hand or a glare
@@ -63,8 +62,9 @@ class Liveness:
     def _check_motion(self, observation: Observation, now_s: float, age_s: float) -> None:
         gray, face = observation.frame.gray, observation.landmarks
         motion = self._key and self._key.compare(gray, face)
-        if motion and motion.shading > _CROSSED_SHADING:
-            # A hand or a glare crosses the face, and its edge looks like motion.
+        if motion and motion.shading > _MAX_SHADING:
+            # An expression changes both sides alike. This is a hand or a glare that crosses the
+            # face, and whose edge looks like motion.
             self._crossed_s = now_s
             self._signs_s = [at for at in self._signs_s if now_s - at > _DOUBT_S]
         elif motion and _is_sign_of_life(motion) and now_s - self._crossed_s > _DOUBT_S:
@@ -83,5 +83,4 @@ class Liveness:
 
 def _is_sign_of_life(motion: Motion) -> bool:
     moved = (motion.shift >= _MIN_SHIFT) & (motion.significance >= _MIN_SIGNIFICANCE)
-    changed = (moved & (motion.share >= _MIN_SHARE)).any() or motion.mouth >= _MIN_MOUTH
-    return bool(changed and motion.shading <= _MAX_SHADING)
+    return bool((moved & (motion.share >= _MIN_SHARE)).any()) or motion.mouth >= _MIN_MOUTH

@@ -25,9 +25,7 @@ _INNER = np.s_[_BORDER_PX:-_BORDER_PX, _BORDER_PX:-_BORDER_PX]
 _NOISE_SIGMA_PX, _LIGHT_SIGMA_PX = 1.0, 3.0  # detail between these two scales is compared
 _MOUTH_CHANGE = 0.03  # less than a shift by so many eye distances gives may be blur or JPEG
 _MAX_STEPS, _SETTLED_PX = 8, 0.05
-_RIGID = np.ones((_DOWN, _ACROSS), bool)
-_RIGID[4:, 1:4] = False  # an opening mouth changes its brightness
-_RIGID = _RIGID.ravel()
+_MOUTH = np.arange(_DOWN * _ACROSS).reshape(_DOWN, _ACROSS)[4:, 1:4].ravel()  # its blocks
 # From the inner part's pixels to coordinates around its middle, in half widths.
 _HALF_PX = _WIDTH / 2
 _TO_UNIT = (
@@ -44,7 +42,7 @@ class Motion(NamedTuple):
     significance: Array  # the energy that the shift explains, over the median block's remainder
     share: Array  # of the block's difference, which the shift explains
     mouth: float  # the largest change at the mouth, shift or not, over the median remainder
-    shading: float  # the largest change of brightness off the mouth, over the face's contrast
+    shading: float  # the largest one-sided change of brightness, over the face's contrast
     mismatch: float  # the energy of the whole difference, over the energy of the face's detail
 
 
@@ -95,13 +93,16 @@ class KeyFrame:
         noise = np.median(energy - explained) + 1e-6
         changed = energy > strength * (_MOUTH_CHANGE * _EYE_DISTANCE_PX) ** 2
         shade = _warped(shade, warp).ravel()
-        relit = np.abs(shade - self._lights @ (shade @ self._lights)).reshape(energy.size, -1)
+        relit = (shade - self._lights @ (shade @ self._lights)).reshape(
+            _DOWN, _ACROSS, -1, _BLOCK_PX
+        )
+        lopsided = np.abs(relit - relit[:, ::-1, :, ::-1]).max()
         return Motion(
             shift=np.sqrt(explained / strength) / _EYE_DISTANCE_PX,
             significance=explained / noise,
             share=explained / energy,
-            mouth=float((energy * changed)[~_RIGID].max() / noise),
-            shading=float(relit[_RIGID].max() / (shade.std() + 1e-6)),
+            mouth=float((energy * changed)[_MOUTH].max() / noise),
+            shading=float(lopsided / (shade.std() + 1e-6)),
             mismatch=float(energy.sum()) / self._energy,
         )
 
