@@ -7,6 +7,7 @@ from face_perception.errors import FacePerceptionError
 
 if TYPE_CHECKING:
     from face_perception.camera import Camera
+    from face_perception.display.drawing import draw_faces
     from face_perception.face import Comparison, Face, Match, Status
     from face_perception.gallery import Gallery
     from face_perception.pipeline import Pipeline
@@ -25,6 +26,7 @@ __all__ = [
     "PresenceEvent",
     "Settings",
     "Status",
+    "draw_faces",
 ]
 
 _MODULES = {
@@ -38,6 +40,7 @@ _MODULES = {
     "PresenceEvent": "tracking.presence",
     "Settings": "settings",
     "Status": "face",
+    "draw_faces": "display.drawing",
 }
 
 

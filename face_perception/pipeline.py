@@ -19,6 +19,7 @@ from face_perception.identification.naming import identify, make_faces, photo_fi
 from face_perception.identification.observation import Observation
 from face_perception.imaging.arrays import Array, Image
 from face_perception.imaging.warping import Frame
+from face_perception.media.photos import ImageInput, as_bgr
 from face_perception.recognition.catalog import load_recognizer
 from face_perception.recognition.decision import threshold
 from face_perception.settings import Settings
@@ -26,12 +27,6 @@ from face_perception.tracking.clock import Clock
 from face_perception.tracking.presence import Presence, PresenceEvent, Visits
 from face_perception.tracking.tracker import Tracker
 from face_perception.tracking.visitors import Visitors
-
-ImageInput = Image
-
-
-def as_bgr(image: Image) -> Image:
-    return image
 
 
 class Enrolled(NamedTuple):

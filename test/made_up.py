@@ -56,7 +56,7 @@ def talking(photo, seconds):
 def listening(photo, seconds):
     """The photo with a head that sways by 2 degrees, and eyes that blink every 4 seconds."""
     sway = math.radians(2) * complex(math.sin(0.7 * seconds), 0.5 * math.sin(0.45 * seconds))
-    lids = 0.07 * math.exp(-(((seconds % 4 - 3) / 0.08) ** 2))
+    lids = 0.1 * math.exp(-(((seconds % 4 - 3) / 0.13) ** 2))
 
     def motion(places):
         eyes = _bump(places, -0.5, -0.03, 0.22, 0.1) + _bump(places, 0.5, -0.03, 0.22, 0.1)

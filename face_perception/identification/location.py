@@ -15,6 +15,7 @@ from face_perception.errors import ImageError
 from face_perception.face import Position, Quaternion
 from face_perception.imaging.arrays import Array
 from face_perception.imaging.depth import DepthImage
+from face_perception.imaging.geometry import face_transform
 from face_perception.imaging.warping import Frame
 
 # A head that points this near the camera faces it: about twice the error of the head's angles.
@@ -59,13 +60,11 @@ def measured_depth_m(face: Landmarks, depth: DepthImage) -> float | None:
     return float(on_face[len(on_face) // 2])
 
 
-def eye_rays(face: Landmarks, camera: Camera) -> tuple[complex, complex]:
-    """The rays, as x + iy at a depth of 1, to where the eyes would be if the head had no yaw."""
-    middle = face.points[:2].mean(axis=0)
-    half = cmath.rect(face.transform.scale / 2, math.radians(face.roll_deg))
-    step = np.array([half.real, half.imag])
-    left, right = camera.rays(np.array([middle - step, middle + step])).tolist()
-    return complex(*left), complex(*right)
+def undistorted(face: Landmarks, camera: Camera) -> tuple[complex, complex]:
+    """At a depth of 1, as x + iy: the middle of the eyes, and the step between them with no yaw."""
+    rays = camera.rays(face.points)
+    step = face_transform(rays, face.yaw_deg, face.pitch_deg).factor
+    return complex(*rays[:2].mean(axis=0)), step
 
 
 def locate(
@@ -74,15 +73,14 @@ def locate(
     """The point between the eyes, and the head's orientation. Both need a camera model."""
     if sensors.camera is None:
         return None, None
-    left, right = eye_rays(face, sensors.camera)
-    if not 0 < abs(right - left) < math.inf:  # the calibration does not hold at this pixel
+    ray, step = undistorted(face, sensors.camera)
+    if not 0 < abs(step) < math.inf:  # the calibration does not hold at this pixel
         return None, None
     measured = sensors.depth and measured_depth_m(face, sensors.depth)
-    z = measured or eye_distance_m / abs(right - left)
-    ray = (left + right) / 2
+    z = measured or eye_distance_m / abs(step)
     turns = [
         _turn((-ray.imag, ray.real, 0), math.atan(abs(ray))),  # from the camera's axis to the face
-        _turn((0, 0, 1), cmath.phase(right - left)),
+        _turn((0, 0, 1), cmath.phase(step)),
         _turn((0, -1, 0), math.radians(face.yaw_deg)),
         _turn((-1, 0, 0), math.radians(face.pitch_deg)),
     ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -123,4 +122,4 @@ def _crop_for_later(frame: Frame, face: Landmarks, settings: Settings) -> Callab
     inner = side / (1 + 2 * settings.crop_margin)
     eye_row = (side - inner) / 2 + CROP_EYE_ROW * inner
     to_image = face.level_transform @ framing(CROP_EYE_DISTANCE * inner, side, eye_row)
-    return partial(np.asarray, frame.color_view(to_image, (side, side)))
+    return frame.color_view_later(to_image, (side, side))

@@ -27,7 +27,9 @@ class View:
     @property
     def is_clear(self) -> bool:
         """Whether it is good enough to enrol, so that a low score means another person."""
-        return self.quality.flaw is None
+        face = self.landmarks
+        plain = face.covering is None and abs(face.yaw_deg) <= 30
+        return plain and self.quality.flaw is None and self.quality.weight >= 0.5
 
     def score(self, other: "View") -> float:
         """The score of another view against a person who has only this one."""

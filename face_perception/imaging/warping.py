@@ -1,17 +1,20 @@
 """Cuts turned and scaled views out of a frame."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
 
 from face_perception.errors import ImageError
-from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.arrays import Array, ColorImage, Image
 from face_perception.imaging.geometry import Similarity
 
 MAX_SIDE_PX = 32_000  # OpenCV's warps address pixels with 16 bits
 _MAX_SHRINK = 1.6  # a bilinear warp that shrinks more than this aliases
 _HALVING_MARGIN_PX = 4  # of a view: how far the blur of the halvings reaches
+_MAX_COPY_BYTES = 2**20  # a larger part is warped at once, since its copy would fill the memory
 
 
 class Viewable(ABC):
@@ -81,13 +84,27 @@ class Frame:
             raise ImageError(f"an image's side may be {MAX_SIDE_PX} px at most, got {image.shape}")
         self.shape = image.shape[:2]
         self._pixels = np.ascontiguousarray(image.reshape(self.shape) if channels == 1 else image)
-        is_gray = channels == 1
-        self.gray = Pyramid(
-            self._pixels if is_gray else cv2.cvtColor(self._pixels, cv2.COLOR_BGR2GRAY)
-        )
 
-    def color_view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
-        """As BGR. Only the part in view is halved: in colour, the whole frame would be dear."""
+    @cached_property
+    def gray(self) -> Pyramid:
+        is_gray = self._pixels.ndim == 2
+        return Pyramid(self._pixels if is_gray else cv2.cvtColor(self._pixels, cv2.COLOR_BGR2GRAY))
+
+    def color_view(self, to_image: Similarity, size: tuple[int, int]) -> ColorImage:
+        """As BGR. Only the part in view is halved, since the whole frame is slow in colour."""
+        return _color_view(*self._part(to_image, size), size)
+
+    def color_view_later(
+        self, to_image: Similarity, size: tuple[int, int]
+    ) -> Callable[[], ColorImage]:
+        """A function that gives `color_view`, even after the frame's pixels have changed."""
+        part, to_part = self._part(to_image, size)
+        if part.nbytes > _MAX_COPY_BYTES:
+            return partial(np.asarray, _color_view(part, to_part, size))
+        return partial(_color_view, part.copy(), to_part, size)
+
+    def _part(self, to_image: Similarity, size: tuple[int, int]) -> tuple[Image, Similarity]:
+        """The pixels that a view needs, and the transform from the view to them."""
         middle = to_image.factor * complex(*size) / 2 + to_image.shift
         turned = abs(to_image.factor.real) + abs(to_image.factor.imag)
         reach = turned * (max(size) / 2 + _HALVING_MARGIN_PX) + 1
@@ -95,11 +112,14 @@ class Frame:
             (min(max(int(at - reach), 0), side - 1), max(int(at + reach), 0) + 1)
             for at, side in ((middle.real, self.shape[1]), (middle.imag, self.shape[0]))
         )
-        part = Pyramid(self._pixels[top:bottom, left:right])
-        view = part.view(Similarity(1, -complex(left, top)) @ to_image, size)
-        if view.shape[2:] == (3,):
-            return view
-        return cv2.cvtColor(view, cv2.COLOR_GRAY2BGR if view.ndim == 2 else cv2.COLOR_BGRA2BGR)
+        return self._pixels[top:bottom, left:right], Similarity(1, -complex(left, top)) @ to_image
+
+
+def _color_view(pixels: Image, to_image: Similarity, size: tuple[int, int]) -> ColorImage:
+    view = Pyramid(pixels).view(to_image, size)
+    if view.shape[2:] == (3,):
+        return view
+    return cv2.cvtColor(view, cv2.COLOR_GRAY2BGR if view.ndim == 2 else cv2.COLOR_BGRA2BGR)
 
 
 def framing(eye_distance_px: float, width: int, eye_row: float) -> Similarity:

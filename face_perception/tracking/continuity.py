@@ -59,10 +59,10 @@ class References:
                 del self.views[1]  # the first is the one that carries the name
 
     def _like(self, view: View) -> View | None:
-        return next((earlier for earlier in self.views if _same_kind(earlier, view)), None)
+        return next((earlier for earlier in self.views if same_kind(earlier, view)), None)
 
 
-def _same_kind(first: View, second: View) -> bool:
+def same_kind(first: View, second: View) -> bool:
     a, b = first.landmarks, second.landmarks
     low, high = sorted((first.quality.weight, second.quality.weight))
     return (

@@ -11,6 +11,7 @@ from face_perception.identification.naming import identify
 from face_perception.identification.view import View
 from face_perception.imaging.arrays import Scores
 from face_perception.recognition.decision import Verdict, threshold
+from face_perception.tracking.continuity import Continuity, same_kind
 
 _MEMORY_S = 1.0  # a view's weight falls to 1/e in this time
 _MAX_VIEWS = 8
@@ -71,6 +72,8 @@ class NameFilter:
         overall = identify(view, snapshot, strict_rate, mean)
         if overall.status is not Status.UNKNOWN and overall[:2] != self._named[:2]:
             self.proof = None  # the last views fit someone else, or two people
+        if self._has_faded(view, mean):
+            self.proof = None
         if self.proof is None:
             if overall.status is not Status.KNOWN:
                 return overall
@@ -85,14 +88,21 @@ class NameFilter:
             return own._replace(status=Status.UNKNOWN)  # this one view fits someone else
         return self._named
 
-    def confirms(self, view: View, snapshot: Snapshot, rate: float) -> bool:
-        """Whether the view alone shows the named person, and not much less than the proof does."""
+    def confirms(self, view: View, snapshot: Snapshot, rate: float) -> Continuity:
+        """Whether the gallery finds the named person in this view, and about as well as before."""
         self._follow_gallery(snapshot)
-        if self.proof is None:
-            return False
         scores = self._scores(view)
-        own = identify(view, snapshot, rate, scores)
-        return own[:2] == self._named[:2] and bool(scores.max() >= self._proof_score / 2)
+        if self.proof is None or identify(view, snapshot, rate, scores)[:2] != self._named[:2]:
+            return Continuity.OTHER
+        return Continuity.SAME if scores.max() >= self._proof_score / 2 else Continuity.UNSURE
+
+    def _has_faded(self, view: View, mean: Scores) -> bool:
+        """Whether views that are as good as the proof no longer fit its person at all."""
+        if self.proof is None or not (view.is_clear and same_kind(self.proof, view)):
+            return False
+        alike = all(same_kind(self.proof, earlier) for earlier in self.recent_views)
+        best = max(mean[self._named.nearest], self._scores(view)[self._named.nearest])
+        return bool(alike and best < self._bar / 2)
 
     def _prove(self, view: View, verdict: Verdict) -> None:
         self.proof, self._named = view, verdict

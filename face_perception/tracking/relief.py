@@ -4,7 +4,7 @@ import numpy as np
 
 from face_perception.alignment.landmarks import Landmarks
 from face_perception.camera import Camera
-from face_perception.identification.location import eye_rays, measured_depth_m
+from face_perception.identification.location import measured_depth_m, undistorted
 from face_perception.imaging.depth import DepthImage
 
 # From the brows to the mouth, in eye distances on the mean face.
@@ -25,8 +25,8 @@ def is_head(face: Landmarks, depth: DepthImage, camera: Camera | None) -> bool |
     if (range_m := measured_depth_m(face, depth)) is None:
         return None
     if camera is not None:
-        left, right = eye_rays(face, camera)
-        if not _EYE_DISTANCES_M[0] <= range_m * abs(right - left) <= _EYE_DISTANCES_M[1]:
+        eye_distance_m = range_m * abs(undistorted(face, camera)[1])
+        if not _EYE_DISTANCES_M[0] <= eye_distance_m <= _EYE_DISTANCES_M[1]:
             return False
     readings = depth.at(face.transform(_GRID))
     on_face = np.abs(readings - range_m) < _MAX_SPREAD_M

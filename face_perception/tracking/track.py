@@ -60,9 +60,10 @@ class Track:
 
     def compare(self, view: View, snapshot: Snapshot, rate: float) -> Continuity:
         found, self._margin = self.references.compare(view, self.unbroken, rate)
-        if found is not Continuity.SAME and self.names.confirms(view, snapshot, rate):
-            return Continuity.SAME
-        return found
+        if found is Continuity.SAME:
+            return found
+        by_gallery = self.names.confirms(view, snapshot, rate)
+        return found if by_gallery is Continuity.OTHER else by_gallery
 
     def accept(self, view: View, snapshot: Snapshot, rate: float) -> None:
         """Take in a view that shows this track's face."""
