@@ -6,92 +6,77 @@ Usage: python contestant.py NAME SCENES PEER_MODELS
 import json
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 import cv2
 import numpy as np
-from peers import PEERS
+from peers import PEERS, SFACE_FILE, Peer, YunetSface
 
-PHOTOS_A_GRID_SCENE = 12
-stage_s: dict[str, float] = defaultdict(float)
+FRAMES_A_SECOND = 30
 
-
-def clocked(stage: str, function: Callable) -> Callable:
-    def call(*arguments: object) -> object:
-        start = time.perf_counter()
-        result = function(*arguments)
-        stage_s[stage] += time.perf_counter() - start
-        return result
-
-    return call
+# From a frame and its time stamp, to the box of each face.
+Process = Callable[[np.ndarray, float], list]
 
 
-def peer(name: str, people: list, models: Path) -> tuple[str, Callable]:
-    method = PEERS[name](models)
-    method.enroll(people)
-    find, recognise = clocked("detect", method.find), clocked("recognise", method.name)
-    return method.title, lambda bgr, _: [recognise(bgr, face) for face in find(bgr)]
-
-
-def ours(name: str, people: list, models: Path) -> tuple[str, Callable]:
+def ours(name: str, people: list, models: Path) -> Process:
     from face_perception import Pipeline, Settings
-    from face_perception.alignment.aligner import Aligner
-    from face_perception.detection import detector
-    from face_perception.detection.scout import Scout
+    from face_perception.threads import use_one_core
 
     call, _, recognizer = name.partition(":")
-    model = models / "face_recognition_sface_2021dec_int8bq.onnx"
-    pipeline = Pipeline(settings=Settings(recognizer=recognizer or "hog-bow", model=model))
+    settings = Settings(recognizer=recognizer or "hog-bow", model=models / SFACE_FILE)
+    pipeline = Pipeline(settings=settings)
+    use_one_core()
     for number, own in enumerate(people):
         pipeline.enroll(str(number), own)
-    for stage, owner, attribute in (
-        ("scout", detector, "Levels"),
-        ("scout", Scout, "hints"),
-        ("cascade", detector, "confirm"),
-        ("align", Aligner, "align"),
-        ("follow", Aligner, "follow"),
-        ("recognise", pipeline.index.recognizer, "embed"),
-    ):
-        setattr(owner, attribute, clocked(stage, getattr(owner, attribute)))
-    title = f"`{call}`{recognizer and f' with `{recognizer}`'}"
-    return title, pipeline.track if call == "track" else lambda bgr, _: pipeline.identify(bgr)
+    if call == "track":
+        return lambda bgr, stamp_s: [face.box for face in pipeline.track(bgr, stamp_s)]
+    return lambda bgr, _: [face.box for face in pipeline.identify(bgr)]
 
 
-def main(name: str, scenes: Path, models: Path) -> None:
-    cv2.setNumThreads(1)
-    people = [[cv2.imread(str(p)) for p in sorted(d.iterdir())] for d in scenes.glob("people/*")]
-    title, process = (peer if name in PEERS else ours)(name, people, models)
-    results, is_video = {}, name.startswith("track")
-    for scene in json.loads((scenes / "scenes.json").read_text()):
-        paths = sorted((scenes / scene["folder"]).iterdir())
-        if not scene["video"] and is_video:
-            continue
-        if not is_video:
-            paths = paths[:: len(paths) // (PHOTOS_A_GRID_SCENE if scene["grid"] else 120) or 1]
-        stage_s.clear()
-        times_ms, faces = [], 0
-        for number, path in enumerate(paths):
-            bgr = cv2.imread(str(path))
-            start = time.perf_counter()
-            faces += len(process(bgr, number / 30))
-            times_ms.append(1000 * (time.perf_counter() - start))
-        results[scene["title"]] = {
-            "mean": np.mean(times_ms),
-            "p50": np.percentile(times_ms, 50),
-            "p99": np.percentile(times_ms, 99),
-            "faces": faces / len(paths),
-            "stages": {stage: 1000 * total / len(paths) for stage, total in stage_s.items()},
-            "memory_mb": peak_memory_mb(),
-        }
-    print(json.dumps({"title": title, "scenes": results}))
+def timed(process: Process, paths: list[Path], start_s: float) -> dict:
+    process(cv2.imread(str(paths[0])), start_s - 100)  # a new frame size may cost once
+    times_ms, boxes = [], []
+    for number, path in enumerate(paths):
+        bgr = cv2.imread(str(path))
+        began_s = time.perf_counter()
+        boxes.append(process(bgr, start_s + number / FRAMES_A_SECOND))
+        times_ms.append(1000 * (time.perf_counter() - began_s))
+    return {
+        "mean": np.mean(times_ms),
+        "p99": np.percentile(times_ms, 99),
+        "faces": np.mean([len(own) for own in boxes]),
+        "boxes": [[list(map(float, box)) for box in own] for own in boxes],
+        "memory_mb": peak_memory_mb(),
+    }
 
 
 def peak_memory_mb() -> float:
     """Not from getrusage, which starts from the parent's peak."""
     status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def main(name: str, scenes: Path, models: Path) -> None:
+    cv2.setNumThreads(1)
+    people = [[cv2.imread(str(p)) for p in sorted(d.iterdir())] for d in scenes.glob("people/*")]
+    peer: Peer | None = PEERS[name](models) if name in PEERS else None
+    if peer:
+        peer.enroll(people)
+    process, results = peer.process if peer else ours(name, people, models), {}
+    for place, scene in enumerate(json.loads((scenes / "scenes.json").read_text()), 1):
+        paths = sorted((scenes / scene["folder"]).iterdir())
+        paths = paths[: scene["frames"] or None]
+        photos = paths[:: len(paths) // scene["photos"] or 1][: scene["photos"]]
+        if "track" in name and not scene["frames"]:
+            continue
+        notes = {}
+        if isinstance(peer, YunetSface):
+            our_boxes = json.loads((scenes / "ours.json").read_text())[scene["title"]]["boxes"]
+            notes["width"] = peer.fit([cv2.imread(str(path)) for path in photos], our_boxes)
+        times = timed(process, paths if "track" in name else photos, 1000.0 * place)
+        results[scene["title"]] = times | notes
+    print(json.dumps({"title": peer and peer.title, "scenes": results}))
 
 
 if __name__ == "__main__":

@@ -1,54 +1,73 @@
-"""The peers, each set up the fastest way we know that still finds a 48 px face at 640x480.
+"""The peers, each set up in the fastest way that we know."""
 
-`find` gives a frame's faces in whatever form `name` wants them.
-"""
-
+from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-ARCFACE_POINTS = np.array(
+YUNET_FILE = "face_detection_yunet_2023mar_int8bq.onnx"
+SFACE_FILE = "face_recognition_sface_2021dec_int8bq.onnx"
+# Where SFace wants the five points in its 112 px input.
+SFACE_POINTS = np.array(
     [[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]], np.float32
 )
 
 
-class Embedding:
-    """The nearest mean of unit vectors."""
+class Found(NamedTuple):
+    box: list[float]  # x, y, width, height
+    detail: Any  # whatever the peer needs to name the face
+
+
+class Peer(ABC):
+    """It names a face after the nearest mean of unit vectors."""
+
+    title: str
+
+    @abstractmethod
+    def find(self, bgr: np.ndarray) -> list[Found]: ...
+
+    def embed(self, bgr: np.ndarray, face: Found) -> np.ndarray:
+        raise NotImplementedError
 
     def enroll(self, people: list[list[np.ndarray]]) -> None:
-        self.people = np.array(
-            [
-                np.mean([self.embed(bgr, face) for bgr in own for face in self.find(bgr)[:1]], 0)
-                for own in people
-            ]
-        )
+        vectors = [[self.embed(b, f) for b in own for f in self.find(b)[:1]] for own in people]
+        self.people = np.array([np.mean(own, axis=0) for own in vectors])
 
-    def name(self, bgr: np.ndarray, face: object) -> int:
+    def name(self, bgr: np.ndarray, face: Found) -> int:
         return int((self.people @ self.embed(bgr, face)).argmax())
 
+    def process(self, bgr: np.ndarray, stamp_s: float) -> list[list[float]]:
+        faces = self.find(bgr)
+        for face in faces:
+            self.name(bgr, face)
+        return [face.box for face in faces]
 
-class HaarLbph:
+
+class HaarLbph(Peer):
     title = "OpenCV cascade + LBPH"
 
     def __init__(self, _: Path) -> None:
         path = cv2.data.haarcascades + "haarcascade_frontalface_alt.xml"
         self.cascade, self.lbph = cv2.CascadeClassifier(path), cv2.face.LBPHFaceRecognizer_create()
 
-    def find(self, bgr: np.ndarray) -> list:
+    def find(self, bgr: np.ndarray) -> list[Found]:
         gray = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
-        boxes = self.cascade.detectMultiScale(gray, 1.2, 3, minSize=(48, 48))
-        return [cv2.resize(gray[y : y + h, x : x + w], (100, 100)) for x, y, w, h in boxes]
+        return [
+            Found([x, y, w, h], cv2.resize(gray[y : y + h, x : x + w], (100, 100)))
+            for x, y, w, h in self.cascade.detectMultiScale(gray, 1.2, 3, minSize=(48, 48))
+        ]
 
     def enroll(self, people: list[list[np.ndarray]]) -> None:
         faces = [(f, k) for k, own in enumerate(people) for bgr in own for f in self.find(bgr)]
-        self.lbph.train([face for face, _ in faces], np.array([k for _, k in faces]))
+        self.lbph.train([face.detail for face, _ in faces], np.array([k for _, k in faces]))
 
-    def name(self, _: np.ndarray, face: np.ndarray) -> int:
-        return self.lbph.predict(face)[0]
+    def name(self, _: np.ndarray, face: Found) -> int:
+        return self.lbph.predict(face.detail)[0]
 
 
-class Dlib(Embedding):
+class Dlib(Peer):
     """As face_recognition does, but with no upsampling: quicker, though blind below 80 px."""
 
     def __init__(self, _: Path) -> None:
@@ -60,43 +79,93 @@ class Dlib(Embedding):
         self.points = dlib.shape_predictor(files.pose_predictor_five_point_model_location())
         self.network = dlib.face_recognition_model_v1(files.face_recognition_model_location())
 
-    def find(self, bgr: np.ndarray) -> list:
+    def find(self, bgr: np.ndarray) -> list[Found]:
         self.rgb = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
-        return list(self.detector(self.rgb, 0))
+        boxes = self.detector(self.rgb, 0)
+        return [Found([box.left(), box.top(), box.width(), box.height()], box) for box in boxes]
 
-    def embed(self, _: np.ndarray, box: object) -> np.ndarray:
-        return np.array(self.network.compute_face_descriptor(self.rgb, self.points(self.rgb, box)))
+    def embed(self, _: np.ndarray, face: Found) -> np.ndarray:
+        points = self.points(self.rgb, face.detail)
+        return np.array(self.network.compute_face_descriptor(self.rgb, points))
 
 
-class YunetSface(Embedding):
-    title = "YuNet at 320 px + SFace, onnxruntime"
+class YunetSface(Peer):
+    """In onnxruntime, which runs these files faster than OpenCV does."""
+
+    title = "YuNet + SFace"
     STRIDES = (8, 16, 32)
+    # At the first, it still finds a 48 px face in a frame of 640x480.
+    WIDTHS = (320, 480, 640, 800, 960, 1280, 1920)
+    ENOUGH = 0.95  # of our faces, which leaves room for a false one
 
     def __init__(self, models: Path) -> None:
-        self.yunet = _session(models / "face_detection_yunet_2023mar_int8bq.onnx", any_size=True)
-        self.sface = _session(models / "face_recognition_sface_2021dec_int8bq.onnx")
+        self.yunet, self.sface = _session(models / YUNET_FILE, True), _session(models / SFACE_FILE)
+        self.width = self.WIDTHS[0]
 
-    def find(self, bgr: np.ndarray) -> list:
-        scale = 320 / bgr.shape[1]
+    def fit(self, frames: list[np.ndarray], our_boxes: list[list[list[float]]]) -> int:
+        """Take the smallest input width that finds our faces, or as many as any width does."""
+        wanted, hits = sum(map(len, our_boxes)), {}
+        for width in (width for width in self.WIDTHS if width <= frames[0].shape[1]):
+            self.width = width
+            hits[width] = sum(
+                any(_holds_centre(box, face.box) for face in faces)
+                for faces, own in zip(map(self.find, frames), our_boxes, strict=True)
+                for box in own
+            )
+            if hits[width] >= self.ENOUGH * wanted:
+                break
+        self.width = min(
+            w for w, count in hits.items() if count >= self.ENOUGH * max(hits.values())
+        )
+        return self.width
+
+    def find(self, bgr: np.ndarray) -> list[Found]:
+        scale = self.width / bgr.shape[1]
         small = cv2.resize(bgr, None, fx=scale, fy=scale)
         small = cv2.copyMakeBorder(small, 0, -len(small) % 32, 0, 0, cv2.BORDER_CONSTANT)
         outputs = self.yunet.run(None, {"input": cv2.dnn.blobFromImage(small)})
         boxes, scores, points = [], [], []
         for level, stride in enumerate(self.STRIDES):
             is_face, is_object, box, five = (output[0] for output in outputs[level::3])
-            for cell in np.flatnonzero(is_face[:, 0] * is_object[:, 0] > 0.5):
-                corner = np.array(divmod(cell, 320 // stride)[::-1])
-                size = np.exp(box[cell, 2:]) * stride
-                boxes.append([*((corner + box[cell, :2]) * stride - size / 2), *size])
-                scores.append(float(is_face[cell, 0] * is_object[cell, 0]))
-                points.append((corner + five[cell].reshape(5, 2)) * stride / scale)
-        return [points[index] for index in cv2.dnn.NMSBoxes(boxes, scores, 0.5, 0.3)]
+            score, pixel = is_face[:, 0] * is_object[:, 0], stride / scale
+            cells = np.flatnonzero(score > 0.5)
+            corners = np.column_stack(np.divmod(cells, self.width // stride)[::-1])
+            sizes = np.exp(box[cells, 2:])
+            boxes += (pixel * np.hstack([corners + box[cells, :2] - sizes / 2, sizes])).tolist()
+            scores += score[cells].tolist()
+            points += list(pixel * (corners[:, None] + five[cells].reshape(-1, 5, 2)))
+        return [Found(boxes[k], points[k]) for k in cv2.dnn.NMSBoxes(boxes, scores, 0.5, 0.3)]
 
-    def embed(self, bgr: np.ndarray, points: np.ndarray) -> np.ndarray:
-        matrix, _ = cv2.estimateAffinePartial2D(points, ARCFACE_POINTS, method=cv2.LMEDS)
+    def embed(self, bgr: np.ndarray, face: Found) -> np.ndarray:
+        matrix, _ = cv2.estimateAffinePartial2D(face.detail, SFACE_POINTS, method=cv2.LMEDS)
         blob = cv2.dnn.blobFromImage(cv2.warpAffine(bgr, matrix, (112, 112)), swapRB=True)
         vector = self.sface.run(None, {"data": blob})[0][0]
         return vector / np.linalg.norm(vector)
+
+
+class TrackingPeer(YunetSface):
+    """YuNet on every frame, and SFace three times a second for each face."""
+
+    title = "the tracking peer"
+    INTERVAL_S = 1 / 3 - 1e-6
+
+    def __init__(self, models: Path) -> None:
+        super().__init__(models)
+        self.tracks: list[tuple[list[float], float]] = []  # each box, and when it was last named
+
+    def process(self, bgr: np.ndarray, stamp_s: float) -> list[list[float]]:
+        before, self.tracks = self.tracks, []
+        for face in self.find(bgr):
+            named_s = next((at for box, at in before if _holds_centre(box, face.box)), -np.inf)
+            if stamp_s - named_s >= self.INTERVAL_S:
+                self.name(bgr, face)
+                named_s = stamp_s
+            self.tracks.append((face.box, named_s))
+        return [box for box, _ in self.tracks]
+
+
+def _holds_centre(box: list[float], other: list[float]) -> bool:
+    return all(0 <= other[k] + other[k + 2] / 2 - box[k] <= box[k + 2] for k in (0, 1))
 
 
 def _session(path: Path, any_size: bool = False) -> object:
@@ -124,4 +193,4 @@ def _session(path: Path, any_size: bool = False) -> object:
     return onnxruntime.InferenceSession(network.SerializeToString(), options)
 
 
-PEERS = {"haar": HaarLbph, "dlib": Dlib, "yunet": YunetSface}
+PEERS = {"yunet": YunetSface, "tracking": TrackingPeer, "haar": HaarLbph, "dlib": Dlib}

@@ -1,81 +1,84 @@
-"""Times us beside the peers, on the same frames and one core, and then through each interface.
+"""Times us beside the peers, and then through each interface. It prints Markdown tables.
 
 `make benchmark` runs it. See docs/speed.md.
 """
 
-import itertools
-import json
-import os
+import platform
 import subprocess
 import sys
 import tempfile
+import time
+from importlib.metadata import version
 from pathlib import Path
 
-import cascade
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("test", "test/gallery")]
 import click
 import commands
+import cv2
+import features
 import large_gallery
-from peers import PEERS
-from scenes import EMPTY, PHOTO, VIDEO, write_scenes
+import side_by_side
+from scenes import people_in, write_people, write_scenes
 from tables import print_table
 
-HERE = Path(__file__).parent
-PARTS = ("peers", "cascade", "commands", "gallery", "node")
-OURS = ("identify", "track", "track:sface")
+from face_perception import Gallery, Pipeline
+from face_perception.runtime.batch import core_count
+from face_perception.threads import use_one_core
+
+PARTS = ("peers", "features", "commands", "gallery", "node")
 
 
-def contest(python: str, name: str, scenes: Path, models: Path) -> dict:
-    one_core = str(max(os.sched_getaffinity(0)))
-    command = ["taskset", "-c", one_core, python, HERE / "contestant.py", name, scenes, models]
-    return json.loads(subprocess.check_output(command))
-
-
-def beside_the_peers(scenes: Path, pythons: dict[str, str], models: Path) -> None:
-    peers = [contest(pythons[name], name, scenes, models) for name in PEERS]
-    photos, video, *others = (contest(sys.executable, name, scenes, models) for name in OURS)
-    everyone = [photos, video, *others, *peers]
-    rows = []
-    for scene, one in itertools.product((PHOTO, VIDEO, EMPTY), everyone):
-        if times := one["scenes"].get(scene):
-            figures = [times[key] for key in ("mean", "p50", "p99", "faces", "memory_mb")]
-            stages = ", ".join(f"{stage} {ms:.2f}" for stage, ms in times["stages"].items())
-            rows.append([scene, one["title"], *figures, stages])
-    print_table(["640x480", "", "mean, ms", "p50", "p99", "faces", "peak MB", "stages, ms"], rows)
-
-    rows = []
-    for scene in photos["scenes"]:
-        times = [one["scenes"].get(scene) for one in (photos, video, *peers)]
-        cells = [f"{t['mean']:.3g} / {t['p99']:.3g} ({t['faces']:.2g})" if t else "" for t in times]
-        fastest = min(peer["mean"] for peer in times[2:])
-        rows.append([scene, *cells, *(fastest / t["mean"] if t else "" for t in times[:2])])
-    titles = [one["title"] for one in (photos, video, *peers)]
-    print_table(["mean / p99 ms (faces found)", *titles, "`identify` gain", "`track` gain"], rows)
+def print_machine() -> None:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    about = {
+        key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)
+    }
+    wide = " with AVX-512" if side_by_side.has_avx512() else " without AVX-512"
+    processor = f"{about.get('model name', platform.machine())}{wide}, {core_count()} cores"
+    versions = [platform.python_version(), cv2.__version__, version("numba")]
+    print_table("The machine", ["processor", "Python", "OpenCV", "Numba"], [[processor, *versions]])
 
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--peer-python", default=sys.executable, help="Has benchmarks/requirements.txt.")
-@click.option("--dlib-python", help="Has another build of dlib, such as one with BLAS.")
 @click.option("--peer-models", type=Path, default=".", help="Holds OpenCV Zoo's YuNet and SFace.")
-@click.option("--only", type=click.Choice(PARTS), multiple=True)
+@click.option("--only", type=click.Choice(PARTS), multiple=True, help="Run these parts alone.")
+@click.option(
+    "--without",
+    type=click.Choice(side_by_side.OPTIONAL),
+    multiple=True,
+    help="Leave these contestants out.",
+)
 def main(
-    data: Path, peer_python: str, dlib_python: str | None, peer_models: Path, only: tuple[str, ...]
+    data: Path, peer_python: str, peer_models: Path, only: tuple[str, ...], without: tuple[str, ...]
 ) -> None:
-    parts = only or PARTS
+    use_one_core()
+    print_machine()
     with tempfile.TemporaryDirectory() as folder:
-        scenes = Path(folder)
-        write_scenes(data / "test", scenes)
-        if "peers" in parts:
-            pythons = dict.fromkeys(PEERS, peer_python) | {"dlib": dlib_python or peer_python}
-            beside_the_peers(scenes, pythons, peer_models)
-        if "commands" in parts:
-            commands.measure(data / "test", scenes)
-        if "gallery" in parts:
-            large_gallery.measure(scenes)
-        if "node" in parts:
-            subprocess.run([sys.executable, HERE / "node.py", scenes], check=True)
-    if "cascade" in parts:
-        cascade.measure(data / "test")
+        scenes, test, ten = Path(folder), data / "test", Path(folder, "ten.db")
+        write_people(test, scenes)
+        with Gallery(ten) as gallery:
+            pipeline = Pipeline(gallery)
+            for name, photos in people_in(scenes).items():
+                pipeline.enroll(name, photos)
+
+        def peers() -> None:
+            write_scenes(test, scenes)
+            side_by_side.measure(scenes, peer_python, peer_models, without)
+
+        node = [sys.executable, Path(__file__).with_name("node.py"), scenes]
+        parts = {
+            "peers": peers,
+            "features": lambda: features.measure(test, scenes, ten),
+            "commands": lambda: commands.measure(test, scenes, ten),
+            "gallery": lambda: large_gallery.measure(test, scenes),
+            "node": lambda: subprocess.run(node, check=True),
+        }
+        for part in only or PARTS:
+            began_s = time.monotonic()
+            parts[part]()
+            click.echo(f"{part} took {time.monotonic() - began_s:.0f} s", err=True)
 
 
 if __name__ == "__main__":
