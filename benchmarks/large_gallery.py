@@ -1,55 +1,79 @@
-"""A gallery of 10,000 made-up people with three samples each."""
+"""Galleries of 1,000 and 10,000 made-up people with three samples each, and their mirrors."""
 
 import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-import cv2
 import numpy as np
+from commands import cost
+from gallery_support import noise
+from postgres import Postgres
+from scenes import people_in
 from tables import print_table
 
 from face_perception import Gallery, Pipeline
-from face_perception.gallery import Sample
-from face_perception.imaging.geometry import MEAN_FACE
-from face_perception.imaging.warping import Frame
-from face_perception.threads import use_one_core
+from face_perception.gallery.details import Details
+from face_perception.media.photos import read_photo
+from face_perception.training.datasets import photos_in
 
-PEOPLE = 10_000
+SIZES = (1_000, 10_000)
+FACES = 100  # whose embeddings the made-up people share
 
 
-def milliseconds(call: Callable[[int], object], repeats: int) -> float:
+def median_ms(call: Callable[[], object], repeats: int = 1) -> float:
     times = []
-    for number in range(repeats):
-        start = time.perf_counter()
-        call(number)
-        times.append(1000 * (time.perf_counter() - start))
+    for _ in range(repeats):
+        began_s = time.perf_counter()
+        call()
+        times.append(1000 * (time.perf_counter() - began_s))
     return statistics.median(times)
 
 
-def measure(scenes: Path) -> None:
-    use_one_core()
-    people = [[cv2.imread(str(p)) for p in d.iterdir()] for d in scenes.glob("people/*")]
-    path, rng, first = scenes / "large.db", np.random.default_rng(0), Pipeline()
-    recognizer, photo = first.index.recognizer, people[0][0]
-    description = recognizer.embed(Frame(photo), first.identify(photo)[0].points)
-    tiny = [Sample(np.full((8, 8, 3), shade, np.uint8), MEAN_FACE) for shade in range(3)]
-    with Gallery(path) as gallery:
-        for person in range(PEOPLE):
-            vector = np.append(rng.permutation(description[:-1]), description[-1])
-            gallery.add(f"made up {person}", [(sample, vector) for sample in tiny], recognizer.key)
+def fill(gallery: Gallery, people: int, faces: list[np.ndarray], model: str) -> None:
+    """The pictures are tiny, so a mirror of real people takes longer to fetch."""
+    rng = np.random.default_rng(people)
+    with gallery.editing() as editor:
+        for person in range(people):
+            rows = [noise(rng, 8).encoded({model: faces[person % len(faces)]}) for _ in range(3)]
+            editor.enroll(f"made up {person}", rows, Details())
 
-    pipeline = Pipeline(Gallery(path))
-    match = pipeline.index.snapshot().match
 
-    def enroll(number: int) -> None:
-        pipeline.enroll(str(number), people[number])
+def column(url: str, people: int, faces: list[np.ndarray], scenes: Path) -> dict[str, float]:
+    path, newcomers = scenes / f"large_{people}.db", people_in(scenes)
+    photo, file = newcomers["0"][0], ("--gallery", path)
+    with Gallery(scenes / f"writer_{people}.db", url) as writer:
+        fill(writer, people, faces, Pipeline().index.recognizer.key)
+    rows = {"a new mirror fetches everyone": median_ms(lambda: Gallery(path, url).close())}
+
+    def enroll(pipeline: Pipeline) -> None:
+        pipeline.enroll(*newcomers.popitem())
         pipeline.index.snapshot()
 
-    rows = [
-        ("`Pipeline(Gallery(path))`", milliseconds(lambda _: Pipeline(Gallery(path)), 3)),
-        ("matching one face", milliseconds(lambda _: match(description), 200)),
-        ("`identify`, 640x480", milliseconds(lambda _: pipeline.identify(photo), 50)),
-        ("`enroll`, three photos, until they are matched", milliseconds(enroll, len(people))),
-    ]
-    print_table([f"with {PEOPLE:,} people", "median, ms"], rows)
+    with Gallery(path, url) as mirror:
+        pipeline = Pipeline(mirror)
+        rows["`identify`, on a mirror"] = median_ms(lambda: pipeline.identify(photo), 30)
+        rows["`enroll` three photos, on a mirror"] = median_ms(lambda: enroll(pipeline), 5)
+    rows["`Pipeline(Gallery(path))`"] = median_ms(lambda: Pipeline(Gallery(path)))
+    one = ("identify", next((scenes / "people/0").iterdir()), *file)
+    for title, arguments in {
+        "the command `identify`, one photo": one,
+        "the same on a mirror": (*one, "--gallery-server", url),
+        "the command `gallery list`": ("gallery", "list", *file),
+        "the command `gallery log`": ("gallery", "log", *file),
+    }.items():
+        rows[title] = 1000 * cost(*arguments).seconds
+    return rows
+
+
+def measure(test: Path, scenes: Path) -> None:
+    photos, pipeline = map(read_photo, photos_in(test / "lfw_strangers")[:FACES]), Pipeline()
+    faces = [face.embedding for bgr in photos for face in pipeline.identify(bgr)[:1]]
+    (scenes / "server").mkdir()
+    server = Postgres(scenes / "server")
+    try:
+        columns = [column(server.url(server.new_database()), n, faces, scenes) for n in SIZES]
+    finally:
+        server.stop()
+    rows = [[title, *(own[title] for own in columns)] for title in columns[0]]
+    print_table("Large galleries", ["ms", *(f"{size:,} people" for size in SIZES)], rows)

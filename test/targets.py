@@ -19,6 +19,7 @@ LEEWAY = {
     "named %": -2,
     "misnamed %": 0.25,
     "refused %": 1,
+    "another person caught %": -1,
 }
 
 
@@ -105,4 +106,11 @@ TARGETS = [
     *(Target(f"sface: {row}", "named %", limit) for row, (_, limit) in NAMED.items()),
     Target("sface: masks, 10 enrolled from the bare photo", "named %", 27),
     at_most("lfw_150x7", "refused %", 3),
+    at_most("imm photos in a cap", "refused %", 3),
+    at_most("imm photos in a scarf", "refused %", 3),
+    *(Target(f"{name} photos", "another person caught %", 98) for name in ("imm", "office")),
+    at_most("12 people of lfw_150x7", "rightly filed people flagged", 1),
+    Target("12 people of lfw_150x7", "misfiled photo found %", 90),
+    at_most("sface: 12 people of lfw_150x7", "rightly filed people flagged", 1),
+    Target("sface: 12 people of lfw_150x7", "misfiled photo found %", 90),
 ]

@@ -171,7 +171,7 @@ class Naming:
         labels = np.append(people.labels, np.full(len(strangers), STRANGER))
         probes = [*people.probes(self._index, may_try), *strangers]
         samples = people.samples(self._index, force, may_enroll)
-        return OpenSetProtocol(labels, [samples], probes, self._rate, may_enroll, may_try)
+        return OpenSetProtocol(labels, [samples], probes, self._rate, may_enroll, may_try, force)
 
     def _add_drawn(
         self,

@@ -10,17 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from face_perception.enrollment.screening import Claim, screen
 from face_perception.evaluation.photo_set import Observations, draw_samples
 from face_perception.evaluation.report import Curve, Figure, Row
 from face_perception.face import Status
 from face_perception.gallery import Person
 from face_perception.identification.index import NOBODY, Snapshot
 from face_perception.identification.naming import identify
+from face_perception.identification.observation import Observation
 from face_perception.imaging.arrays import Array
 
 STRANGER = -1  # the label of someone who is never enrolled
 _MIN_DRAWS, _PEOPLE_DRAWN = 10, 300  # small galleries vary more, so they get more draws
 _STRANGERS_A_ROW = 10_000  # at a rate of 1%, that is 100 names
+
+_Stored = dict[int, list[Observation]]  # by label, and never empty
 
 
 class Outcomes(NamedTuple):
@@ -33,10 +37,15 @@ class Outcomes(NamedTuple):
 
 
 def try_gallery(
-    enrolled: Mapping[int, Observations], labels: Array, probes: Observations, stranger_rate: float
+    enrolled: Mapping[int, Observations],
+    labels: Array,
+    probes: Observations,
+    stranger_rate: float,
+    force: bool = False,
 ) -> Outcomes:
-    """`enrolled` has each person's samples by their label, and `labels` has each probe's."""
-    snapshot, people = _snapshot(enrolled)
+    """`enrolled` has the samples that are offered for each label, and `labels` has each probe's."""
+    stored = _present(enrolled) if force else screened(enrolled, stranger_rate)
+    snapshot, people = _snapshot(stored), list(stored)
     right, named = np.zeros((2, len(probes)), bool)
     confidence = np.full(len(probes), np.nan)
     for place, probe in enumerate(probes):
@@ -49,16 +58,36 @@ def try_gallery(
     return Outcomes(~np.isin(labels, list(enrolled)), right, named, confidence)
 
 
-def _snapshot(enrolled: Mapping[int, Observations]) -> tuple[Snapshot, list[int]]:
-    """And the label of each person in it."""
-    stored = {label: kept for label, own in enrolled.items() if (kept := list(filter(None, own)))}
+def screened(offered: Mapping[int, Observations], stranger_rate: float) -> _Stored:
+    """The samples that `enroll --folder` would put into an empty gallery."""
+    if not (usable := _present(offered)):
+        return {}
+    recognizer = next(iter(usable.values()))[0].recognizer
+    claims = [
+        Claim(str(label), [sample.embedding[None] for sample in own], ordered=False)
+        for label, own in usable.items()
+    ]
+    refusals = dict(zip(usable, screen(recognizer, claims, NOBODY, stranger_rate), strict=True))
+    return _present(
+        {
+            label: [sample for take, sample in enumerate(own) if take not in refusals[label]]
+            for label, own in usable.items()
+        }
+    )
+
+
+def _present(samples: Mapping[int, Observations]) -> _Stored:
+    return {label: kept for label, own in samples.items() if (kept := list(filter(None, own)))}
+
+
+def _snapshot(stored: _Stored) -> Snapshot:
     if not stored:
-        return NOBODY, []
+        return NOBODY
     recognizer = next(iter(stored.values()))[0].recognizer
     embeddings = [np.array([sample.embedding for sample in own]) for own in stored.values()]
     people = [Person(str(label), str(label), len(own)) for label, own in stored.items()]
     match = recognizer.matcher([recognizer.template(own) for own in embeddings])
-    return Snapshot(people, match), list(stored)
+    return Snapshot(people, match)
 
 
 def draw_count(people: int) -> int:
@@ -79,6 +108,7 @@ class OpenSetProtocol:
     stranger_rate: float
     may_enroll: Array | bool = True  # for each photo
     may_try: Array | bool = True
+    force: bool = False
 
     def draws(self, people: int, samples: int, rng: np.random.Generator) -> list[Outcomes]:
         return [self._draw(people, samples, rng) for _ in range(draw_count(people))]
@@ -99,7 +129,7 @@ class OpenSetProtocol:
         strangers = rng.permutation(np.flatnonzero(~is_chosen & self.may_try))
         tried = np.concatenate([own, strangers[: strangers_a_draw(people)]])
         probes = [self.probes[photo] for photo in tried]
-        return try_gallery(enrolled, labels[tried], probes, self.stranger_rate)
+        return try_gallery(enrolled, labels[tried], probes, self.stranger_rate, self.force)
 
 
 def rates_row(draws: Sequence[Outcomes]) -> Row:

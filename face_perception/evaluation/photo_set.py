@@ -13,7 +13,7 @@ import numpy as np
 
 from face_perception.alignment.landmarks import Landmarks
 from face_perception.detection.detector import most_central
-from face_perception.enrollment.collection import choose_subject, take_sample
+from face_perception.enrollment.subject import choose_subject, take_sample
 from face_perception.errors import EnrollmentError, ImageError
 from face_perception.gallery import Sample
 from face_perception.identification.index import GalleryIndex

@@ -52,10 +52,19 @@ def test_each_kind_of_outcome_is_counted():
     )
 
 
+def test_a_sample_that_enrolment_refuses_names_nobody_unless_it_is_forced():
+    faces = ByNumber().faces
+    enrolled, stranger = {0: faces(10, 10, 66)}, (np.array([STRANGER]), faces(66))
+    assert try_gallery(enrolled, *stranger, 0.01).named.tolist() == [False]
+    assert try_gallery(enrolled, *stranger, 0.01, force=True).named.tolist() == [True]
+
+
 def test_a_photo_that_is_enrolled_is_never_tried():
     recognizer, numbers = ByNumber(), np.arange(60)
     faces = recognizer.faces(*numbers)  # every photo is like itself alone
-    protocol = OpenSetProtocol(numbers // 5, [faces], faces, 0.01, may_enroll=numbers % 5 < 3)
+    protocol = OpenSetProtocol(
+        numbers // 5, [faces], faces, 0.01, may_enroll=numbers % 5 < 3, force=True
+    )
     draws = protocol.draws(10, 1, np.random.default_rng(0))
     assert not any(draw.named.any() for draw in draws)
     assert {(np.sum(~d.stranger), np.sum(d.stranger)) for d in draws} == {(40, 10)}
