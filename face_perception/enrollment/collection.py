@@ -2,9 +2,10 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,15 +18,27 @@ from face_perception.enrollment.subject import choose_subject, take_sample
 from face_perception.errors import AlreadyEnrolledError, EnrollmentError, GalleryError, ImageError
 from face_perception.gallery import Sample, clean_name
 from face_perception.gallery.details import Details
-from face_perception.gallery.rows import digests_of
 from face_perception.gallery.sample import digest_of
 from face_perception.identification.index import GalleryIndex
+from face_perception.identification.observation import Observation
 from face_perception.imaging.arrays import Embeddings, Image
 from face_perception.imaging.warping import Frame
 
-__all__ = ["SAMPLES_A_VIDEO", "Enrollment", "Take", "choose_subject", "take_sample"]
-
 Take = list[Embedded]  # one photo, or the chosen frames of one video
+
+
+class _Stored(NamedTuple):
+    """What the gallery has of the person already."""
+
+    digests: set[bytes]
+    of_format_1: list[Sample]
+
+
+class _Video(NamedTuple):
+    clip: Clip
+    stored: _Stored
+    claim: Claim
+    stored_frames: set[bytes]  # the digests of its frames that the gallery has already
 
 
 class Enrollment:
@@ -48,12 +61,12 @@ class Enrollment:
         self._details = Details()
         self._takes: list[Take] = []
         self._screened_for = index.snapshot()
-        self._clip, self._stored_frames = Clip(index.recognizer), set[bytes]()
+        self._video: _Video | None = None
 
     @property
     def video_frames(self) -> int:
         """The usable frames of the video so far."""
-        return len(self._clip.frames)
+        return len(self._video.clip.frames) if self._video else 0
 
     def set_details(
         self, external_id: str | None = None, expires: datetime | str | None = None
@@ -100,28 +113,42 @@ class Enrollment:
         """The slow half of `add_photo`, which any number of threads may do at once."""
         frame = Frame(bgr)
         face = self._subject_in(frame, is_photo=True)
-        return [self._embedded(frame, face, digest_of(frame.gray.image), source)]
+        return [self._embedded(frame, face, digest_of(frame.gray.image), source, self._stored())]
+
+    def start_video(self) -> _Video:
+        """Reads the gallery now, so that no frame has to wait for it."""
+        if self._video is None:
+            self._video = _Video(
+                Clip(self._index.recognizer), self._stored(), self.claim([]), set()
+            )
+        return self._video
 
     def add_video_frame(self, bgr: Image, source: str | None = None) -> None:
         """As `add_photo`, but keeps to the face that the video showed first."""
-        frame = Frame(bgr)
+        frame, video = Frame(bgr), self.start_video()
         digest = digest_of(frame.gray.image)
-        self._stored_frames |= {digest} & self._stored_digests  # even if it is refused today
-        self._add_frame(self._embedded(frame, self._subject_in(frame, False), digest, source))
+        video.stored_frames.update({digest} & video.stored.digests)  # even if it is refused today
+        face = self._subject_in(frame, is_photo=False)
+        self._add_frame(video, self._embedded(frame, face, digest, source, video.stored))
 
-    def add_video_face(self, frame: Frame, face: Landmarks) -> None:
-        self._add_frame(self._embedded(frame, face, digest_of(frame.gray.image), None))
+    def add_video_face(self, observation: Observation) -> None:
+        """For a face that has been found already."""
+        frame, face, video = observation.frame, observation.landmarks, self.start_video()
+        digest = digest_of(frame.gray.image)
+        self._add_frame(video, self._embedded(frame, face, digest, None, video.stored))
 
     def end_video(self) -> Take:
         """Varied frames of the video so far. Later frames count as another video.
 
         Frames of it that are stored already count too, so that a video is never doubled.
         """
-        chosen = self._clip.most_varied(SAMPLES_A_VIDEO)
-        old = [frame for frame in self._clip.frames if frame[0].digest in self._stored_digests]
-        room = SAMPLES_A_VIDEO - len(self._stored_frames | {frame[0].digest for frame in old})
-        new = [frame for frame in chosen if frame[0].digest not in self._stored_digests]
-        self._clip, self._stored_frames = Clip(self._index.recognizer), set()
+        video, self._video = self._video, None
+        if video is None:
+            return []
+        clip, digests = video.clip, video.stored.digests
+        old = [frame for frame in clip.frames if frame[0].digest in digests]
+        new = [f for f in clip.most_varied(SAMPLES_A_VIDEO) if f[0].digest not in digests]
+        room = SAMPLES_A_VIDEO - len(video.stored_frames | {sample.digest for sample, _ in old})
         return old[:SAMPLES_A_VIDEO] + new[: max(room, 0)]
 
     def claim(self, takes: Sequence[Embeddings]) -> Claim:
@@ -132,7 +159,7 @@ class Enrollment:
         return Claim(self.name, takes, np.array(stored), person.person_id if person else None)
 
     def count_new(self, takes: Sequence[Take]) -> int:
-        return len({sample.digest for take in takes for sample, _ in take} - self._stored_digests)
+        return len({sample.digest for take in takes for sample, _ in take} - self._stored().digests)
 
     def commit(self) -> int:
         """Store the samples, and return how many the gallery did not have already."""
@@ -157,40 +184,36 @@ class Enrollment:
         gallery, embedded = self._index.gallery, [one for take in takes for one in take]
         return gallery.add(self.name, embedded, self._index.recognizer.key, self._details)
 
-    @cached_property
-    def _stored_digests(self) -> set[bytes]:
-        if self.person is None:
-            return set()
-        with self._index.gallery.database.reading() as connection:
-            return digests_of(connection, self.person.person_id)
-
-    @cached_property
-    def _samples_of_format_1(self) -> list[Sample]:
-        try:
-            samples = self._index.gallery.samples(self.person) if self.person else []
-        except GalleryError:  # a damaged sample must not keep someone from enrolling again
-            return []
-        return [sample for sample in samples if sample.added is None]
+    def _stored(self) -> _Stored:
+        rows = self._index.gallery.stored_samples(self.person) if self.person else []
+        stored = _Stored({row.digest for row in rows}, [])
+        for row in rows:
+            with suppress(GalleryError):  # a damaged sample keeps nobody from enrolling again
+                if row.added_s is None:
+                    stored.of_format_1.append(row.decoded())
+        return stored
 
     def _subject_in(self, frame: Frame, is_photo: bool) -> Landmarks:
         return choose_subject(self._detector.search(frame.gray), frame.shape, self.force, is_photo)
 
     def _embedded(
-        self, frame: Frame, face: Landmarks, digest: bytes, source: str | None
+        self, frame: Frame, face: Landmarks, digest: bytes, source: str | None, stored: _Stored
     ) -> Embedded:
         sample = take_sample(frame, face, self.force)
-        copies = (old.digest for old in self._samples_of_format_1 if same_photo(sample, old))
+        copies = (old.digest for old in stored.of_format_1 if same_photo(sample, old))
         source = source and source.encode(errors="backslashreplace").decode()
         sample = replace(sample, digest=next(copies, digest), source=source)
         return sample, self._index.embed(sample)
 
-    def _add_frame(self, frame: Embedded) -> None:
+    def _add_frame(self, video: _Video, frame: Embedded) -> None:
         # Someone who is known by another name is told at once. The rest waits for the whole video.
-        if not self._clip.frames:
-            for error in self._screened([[frame]]).values():
-                if isinstance(error, AlreadyEnrolledError):
-                    raise error
-        self._clip.add(frame)
+        if not (video.clip.frames or self.force):
+            claim = video.claim._replace(takes=[embeddings_in([frame])])
+            recognizer, snapshot = self._index.recognizer, self._index.snapshot(wait=False)
+            error = screen(recognizer, [claim], snapshot, self._stranger_rate)[0].get(0)
+            if isinstance(error, AlreadyEnrolledError):
+                raise error
+        video.clip.add(frame)
 
     def _add_or_raise(self, take: Take) -> None:
         for error in self._add([take]).values():

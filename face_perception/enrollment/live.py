@@ -24,14 +24,12 @@ class LiveEnrollment:
         self.enrollment, self._tracker = enrollment, tracker
         self.name, self.track_id = enrollment.name, track_id
         self.timeout_s = TIMEOUT_S  # by the wall clock, from now
+        self.samples = 0
         self.set_details = enrollment.set_details
         self.hint = "no frames"  # what the person should change
         self._pinned = track_id is not None
         self._started_s, self._sampled_s = time.monotonic(), -math.inf
-
-    @property
-    def samples(self) -> int:
-        return self.enrollment.video_frames
+        enrollment.start_video()
 
     @property
     def looks(self) -> int:
@@ -64,13 +62,14 @@ class LiveEnrollment:
         self._sampled_s = tracker.now_s
         try:
             track_id, seen = self._subject()
-            self.enrollment.add_video_face(seen.frame, seen.landmarks)
+            self.enrollment.add_video_face(seen)
         except AlreadyEnrolledError:
             raise
         except EnrollmentError as refusal:
             self.hint = refusal.hint
         else:
             self.track_id, self.hint = track_id, GOING_WELL
+        self.samples = self.enrollment.video_frames  # fewer after a dissolve into someone else
 
     def commit(self) -> int:
         """Raises `EnrollmentError` if the face does not fit the name."""

@@ -8,10 +8,9 @@ import signal
 import socket
 import subprocess
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
-
-from gallery_support import eventually
 
 from support import unavailable
 
@@ -31,6 +30,8 @@ def _programs():
 
 
 class Postgres:
+    """`url(new_database())` is a value for gallery_server."""
+
     def __init__(self, folder):
         self._folder, self._numbers = folder, itertools.count()
         # PostgreSQL refuses to run as root. In a user namespace, root has another number.
@@ -44,13 +45,20 @@ class Postgres:
         subprocess.run([*initdb, folder / "data"], check=True, capture_output=True)
         self.start()
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
     def start(self):
         settings = {"listen_addresses": "127.0.0.1", "port": self.port, "fsync": "off"}
         options = [f"--{name}={value}" for name, value in settings.items()]
         command = [*self._prefix, _programs() / "postgres", "-D", self._folder / "data", "-k", ""]
         with (self._folder / "log").open("a") as log:
             self._process = subprocess.Popen([*command, *options], stdout=log, stderr=log)
-        eventually(self._answers, 60)
+        while not self._answers():
+            time.sleep(0.02)
 
     def stop(self):
         """At once, as in a crash."""
