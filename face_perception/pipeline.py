@@ -1,6 +1,10 @@
 """Images in, faces out: detect, align, observe, identify, track."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +12,9 @@ import numpy as np
 from face_perception.camera import Camera
 from face_perception.detection.detector import FaceDetector
 from face_perception.detection.video import VideoDetector
-from face_perception.enrollment.collection import Enrollment, choose_subject
+from face_perception.enrollment.collection import Enrollment
 from face_perception.enrollment.live import LiveEnrollment
+from face_perception.enrollment.subject import choose_subject
 from face_perception.errors import EnrollmentError, ImageError
 from face_perception.face import Comparison, Face, Match
 from face_perception.gallery import Gallery
@@ -44,7 +49,8 @@ class Pipeline:
 
     def __init__(self, gallery: Gallery | None = None, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
-        self.gallery = gallery or Gallery(self.settings.gallery or None)
+        is_stored = self.settings.gallery or self.settings.gallery_server
+        self.gallery = gallery or (Gallery.from_settings(self.settings) if is_stored else Gallery())
         self.detector = FaceDetector.load(self.settings.models_path, self.settings)
         self.index = GalleryIndex(self.gallery, self.detector, load_recognizer(self.settings))
         self._clock, self._video, self._tracker = Clock(), VideoDetector(self.detector), Tracker()
@@ -92,8 +98,8 @@ class Pipeline:
         depth: Array | None = None,
     ) -> list[Face]:
         """The faces in the next frame of a video, largest first."""
-        frame, settings, snapshot = Frame(as_bgr(bgr)), self.settings, self.index.snapshot()
-        sensors = Sensors.of(frame, camera, depth)
+        frame, settings = Frame(as_bgr(bgr)), self.settings
+        sensors, snapshot = Sensors.of(frame, camera, depth), self.index.snapshot(wait=False)
         if not self._clock.tick(stamp_s) or frame.shape != self._frame_shape:
             self.end_tracks()
         self._frame_shape, now_s, rate = frame.shape, self._clock.now_s, settings.max_stranger_rate
@@ -130,7 +136,7 @@ class Pipeline:
         self.end_tracks()
         rate, now_s = settings.max_stranger_rate, self._clock.now_s
         self._visitors.update([], settings.visitor_memory_s, rate, now_s)
-        self._visits.update([], self.index.snapshot().people, settings.presence_hold_s)
+        self._visits.update([], self.index.snapshot(wait=False).people, settings.presence_hold_s)
 
     def end_tracks(self) -> None:
         """The next frame starts afresh. People stay present."""
@@ -145,24 +151,31 @@ class Pipeline:
 
     # Enrolment
 
-    def enroll(self, name: str, photos: Iterable[Image], force: bool = False) -> Enrolled:
+    def enroll(
+        self,
+        name: str,
+        photos: Iterable[ImageInput | Callable[[], Image]],
+        force: bool = False,
+        external_id: str | None = None,
+        expires: datetime | str | None = None,
+    ) -> Enrolled:
         """Store the usable photos' faces under a name, new or not.
 
-        Raises `EnrollmentError` if none is usable. `force` skips the quality and duplicate checks,
-        and of several faces takes the most central.
+        Raises `EnrollmentError` if none is usable. `force` skips the quality and identity checks,
+        and of several faces takes the most central. A photo may be a function that reads it.
         """
-        if isinstance(photos, np.ndarray) and photos.ndim < 4:
-            raise ImageError("expected a list of photos, got one array: pass [photo]")
+        is_array = isinstance(photos, np.ndarray) and photos.ndim < 4
+        if is_array or isinstance(photos, str) or not isinstance(photos, Iterable):
+            raise ImageError(
+                f"expected a list of photos, got {type(photos).__name__}: pass [photo]"
+            )
         enrollment = self.start_enrollment(name, force)
-        refused, count = {}, 0
-        for count, photo in enumerate(photos, 1):
-            try:
-                enrollment.add_photo(photo)
-            except (EnrollmentError, ImageError) as error:
-                refused[count - 1] = str(error)
-        if len(refused) == count:
-            reasons = "; ".join(dict.fromkeys(refused.values())) or "none was given"
-            raise EnrollmentError(f"no usable photo of {enrollment.name!r}: {reasons}")
+        enrollment.set_details(external_id, expires)
+        photos = list(photos)
+        refused = enrollment.add_photos(
+            (photo if callable(photo) else partial(as_bgr, photo) for photo in photos),
+            (Path(photo).name if isinstance(photo, str | PathLike) else None for photo in photos),
+        )
         return Enrolled(enrollment.commit(), refused)
 
     def start_enrollment(self, name: str, force: bool = False) -> Enrollment:

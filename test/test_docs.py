@@ -9,8 +9,11 @@ from support import ADA, COMMAND, GRACE, ROOT, cli, pair, readme_commands, write
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_api_example_prints_what_its_comments_say(tmp_path, monkeypatch, capsys):
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+@pytest.mark.parametrize("page", ["python.md", "video.md"])
+def test_the_examples_print_what_their_comments_say(page, tmp_path, monkeypatch, capsys):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+    example = "".join(blocks)
+    assert "print(" in example
     monkeypatch.chdir(tmp_path)
     exec(example, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", example)

@@ -52,14 +52,13 @@ class ChangeDetector:
         x, y, across, down = cv2.boundingRect(changed)
         if not across:
             return None
-        margin = 1 + round(_MARGIN * min(across, down))
-        left, top = max(x - margin, 0), max(y - margin, 0)
-        part = np.s_[top : y + down + margin, left : x + across + margin]
+        part = np.s_[y : y + down, x : x + across]
         self._searched[part] = cells[part]
-        right, bottom = min(part[1].stop * _CELL_PX, width), min(part[0].stop * _CELL_PX, height)
-        region = left * _CELL_PX, top * _CELL_PX, right - left * _CELL_PX, bottom - top * _CELL_PX
+        margin = _MIN_MARGIN_PX + round(_MARGIN * max(across, down) * _CELL_PX)
+        sides = np.array([x, y, across, down]) * _CELL_PX + margin * np.array([-1, -1, 2, 2])
+        region = clip_box(sides, gray.shape)
         if region[2:] == (width, height):
-            self._full_search_s = now_s
+            self._searched, self._full_search_s = cells, now_s
         return region
 
 

@@ -43,7 +43,8 @@ class Liveness:
             self.live = self._signs is None
 
     def _check_depth(self, observation: Observation, sensors: Sensors) -> None:
-        found = sensors.depth and is_head(observation.landmarks, sensors.depth, sensors.camera)
+        camera, depth = sensors
+        found = None if depth is None else is_head(observation.landmarks, depth, camera)
         self._last_depths = [*self._last_depths[1 - _DEPTH_CHECKS :], found]
         if self._last_depths == [found] * _DEPTH_CHECKS:
             self._by_depth = found

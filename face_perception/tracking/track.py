@@ -32,10 +32,10 @@ _SAFE_MARGIN = 3.0  # of the score against the reference: 20 times fewer strange
 class Track:
     """A face's place, its name and its signs of life, from the observations paired with it."""
 
-    def __init__(self, observation: Observation, view: View, snapshot: Snapshot, rate: float):
+    def __init__(self, view: View, snapshot: Snapshot, rate: float) -> None:
         self.track_id = next(_TRACK_IDS)
         self.started_s = self.seen_s = view.at_s
-        self.measured = self.landmarks = observation.landmarks  # as found, and smoothed
+        self.measured = self.landmarks = view.landmarks  # as found, and smoothed
         self.facing_camera = off_camera_deg(self.landmarks) < FACING_WITHIN_DEG
         self.view, self._snapshot, self._rate = view, snapshot, rate
         self.names, self.references, self.liveness = NameFilter(), References(view), Liveness()

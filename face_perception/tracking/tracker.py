@@ -68,18 +68,18 @@ class Tracker:
                 del paired[seen]
         # 3. The others get back a lost track that they match, or wait without a name, or start one.
         for seen, view in views.items():
-            if seen not in paired and (track := self._regained(view, paired, rate)):
-                track.accept(view, snapshot, rate)
-                paired[seen] = track
+            if seen not in paired and (lost := self._regained(view, paired, rate)):
+                lost.accept(view, snapshot, rate)
+                paired[seen] = lost
         for seen, view in views.items():
             if seen in paired:
                 continue
-            if (track := unsure.get(seen)) and track not in paired.values():
-                track.withhold(view, snapshot, rate)
+            if seen in unsure and unsure[seen] not in paired.values():
+                paired[seen] = unsure[seen]
+                paired[seen].withhold(view, snapshot, rate)
             else:
-                track = Track(seen, view, snapshot, rate)
-                self._tracks.append(track)
-            paired[seen] = track
+                paired[seen] = Track(view, snapshot, rate)
+                self._tracks.append(paired[seen])
 
         for seen in observations:
             paired[seen].move_to(seen, now_s)

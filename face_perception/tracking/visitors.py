@@ -43,36 +43,37 @@ class Visitors:
         self, tracks: Sequence[Track], memory_s: float, rate: float, now_s: float
     ) -> list[str]:
         """Give the strangers in view their ids. Returns the ids of visitors who now have a name."""
+        if not (memory_s or self._visitors or any(track.visitor_id for track in tracks)):
+            return []
         in_view = {track.visitor_id for track in tracks}
         for key, visitor in list(self._visitors.items()):
             if not memory_s or (key not in in_view and now_s - visitor.seen_s > memory_s):
                 self._forget(key)
         named = []
         for track in tracks:
-            if track.visitor_id not in self._visitors:
-                track.visitor_id = None
+            held = [other.visitor_id for other in tracks if other is not track]
+            if track.visitor_id not in self._visitors or track.visitor_id in held:
+                track.visitor_id = None  # two faces at once are two people
             if not memory_s or track.unsure_since_s is not None:
                 continue
-            if track.names.proof is not None:
-                if track.visitor_id:
-                    named.append(track.visitor_id)
-                    self._forget(track.visitor_id)
-                    track.visitor_id = None
-                continue
-            is_fresh = track.view.at_s == now_s and track.verdict.status is Status.UNKNOWN
-            if track.visitor_id and any(
-                other is not track and other.visitor_id == track.visitor_id for other in tracks
-            ):
-                track.visitor_id = None  # two faces at once are two people
-            if is_fresh and track.visitor_id is None:
-                track.visitor_id = self._returning(track, tracks, rate) or self._new(track, now_s)
-            if visitor := self._visitors.get(track.visitor_id or ""):
-                visitor.seen_s = now_s
-                if is_fresh:
-                    self._learn(visitor, track.view)
+            if track.names.proof is None:
+                self._remember(track, held, rate, now_s)
+            elif track.visitor_id:
+                named.append(track.visitor_id)
+                self._forget(track.visitor_id)
+                track.visitor_id = None
         return named
 
-    def _returning(self, track: Track, tracks: Sequence[Track], rate: float) -> str | None:
+    def _remember(self, track: Track, held: list[str | None], rate: float, now_s: float) -> None:
+        is_fresh = track.view.at_s == now_s and track.verdict.status is Status.UNKNOWN
+        if is_fresh and track.visitor_id is None:
+            track.visitor_id = self._returning(track, held, rate) or self._new(track, now_s)
+        if track.visitor_id:
+            self._visitors[track.visitor_id].seen_s = now_s
+            if is_fresh:
+                self._learn(self._visitors[track.visitor_id], track.view)
+
+    def _returning(self, track: Track, held: list[str | None], rate: float) -> str | None:
         if not self._visitors:
             return None
         if self._match is None:
@@ -80,8 +81,9 @@ class Visitors:
         scored = [(view, self._match(view.embedding)) for view in track.names.recent_views]
         mean, strict_rate = gathered(scored, rate)
         best = list(self._visitors)[int(mean.argmax())]
-        taken = any(other.visitor_id == best for other in tracks)
-        return best if not taken and mean.max() >= threshold(strict_rate, len(mean)) else None
+        return (
+            best if best not in held and mean.max() >= threshold(strict_rate, len(mean)) else None
+        )
 
     def _new(self, track: Track, now_s: float) -> str | None:
         if now_s - track.started_s < (_WAIT_IF_CLEAR_S if track.view.is_clear else _WAIT_S) - 1e-6:

@@ -6,18 +6,18 @@ from scripted import RATE, gallery, name_of, view
 from face_perception.tracking.name_filter import NameFilter
 
 CASES = {
-    "one good view": ([dict(A=9)], "A"),
-    "a view that would name a photo must be borne out": ([dict(A=6)] * 4, "??AA"),
-    "weak views add up to nothing": ([dict(A=5)] * 30, "?" * 30),
-    "one lucky view among poor ones": ([dict(A=1)] * 4 + [dict(A=9), dict(A=1)], "??????"),
-    "a sharp view outweighs blurred ones": ([dict(A=1, weight=0.1)] * 3 + [dict(A=9)], "???A"),
-    "the name outlasts views that say nothing": ([dict(A=9)] + [dict(A=0, yaw=80)] * 20, "A" * 21),
-    "but not clear views that say no": ([dict(A=9)] + [dict(A=0)] * 4, "AAA??"),
-    "and unusable ones": ([dict(A=9), dict(flaw="too dark"), dict(A=9)], "AAA"),
-    "an unusable view wins no name": ([dict(A=20, flaw="too dark"), dict(A=1)], "!?"),
-    "one view of someone else withholds it": ([dict(A=20)] * 4 + [dict(B=7), dict(A=20)], "AAAA?A"),
-    "two who fit alike": ([dict(A=9, B=8)], "~"),
-    "one who fits far better": ([dict(A=15, B=8)], "A"),
+    "one good view": ([{"A": 9}], "A"),
+    "a view that would name a photo must be borne out": ([{"A": 6}] * 4, "??AA"),
+    "weak views add up to nothing": ([{"A": 5}] * 30, "?" * 30),
+    "one lucky view among poor ones": ([{"A": 1}] * 4 + [{"A": 9}, {"A": 1}], "??????"),
+    "a sharp view outweighs blurred ones": ([{"A": 1, "weight": 0.1}] * 3 + [{"A": 9}], "???A"),
+    "the name outlasts views that say nothing": ([{"A": 9}] + [{"A": 0, "yaw": 80}] * 20, "A" * 21),
+    "but not clear views that say no": ([{"A": 9}] + [{"A": 0}] * 4, "AAA??"),
+    "and unusable ones": ([{"A": 9}, {"flaw": "too dark"}, {"A": 9}], "AAA"),
+    "an unusable view wins no name": ([{"A": 20, "flaw": "too dark"}, {"A": 1}], "!?"),
+    "one view of someone else withholds it": ([{"A": 20}] * 4 + [{"B": 7}, {"A": 20}], "AAAA?A"),
+    "two who fit alike": ([{"A": 9, "B": 8}], "~"),
+    "one who fits far better": ([{"A": 15, "B": 8}], "A"),
 }
 
 

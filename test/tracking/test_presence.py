@@ -12,8 +12,8 @@ HOLD_S = 5
 
 
 def face(live=True, **who):
-    known = dict(person_id="a", name="Ada") if not who else dict(person_id=None, name=None)
-    place = dict(track_id=7, position_m=(0, 0, 1), facing_camera=True)
+    known = {"person_id": "a", "name": "Ada"} if not who else {"person_id": None, "name": None}
+    place = {"track_id": 7, "position_m": (0, 0, 1), "facing_camera": True}
     return SimpleNamespace(
         **known, **place, **{"visitor_id": None} | who, external_id=None, live=live
     )

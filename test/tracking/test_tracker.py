@@ -1,9 +1,11 @@
 """A and B are enrolled, and S and T are strangers. "A1" is the name A on the first track."""
 
+import itertools
+
 import pytest
 from scripted import Film, gallery
 
-A, B, S = dict(A=20), dict(B=20, shot=1), dict(S=20, shot=2)
+A, B, S = {"A": 20}, {"B": 20, "shot": 1}, {"S": 20, "shot": 2}
 
 
 def dissolve(first, second, steps=30):
@@ -24,11 +26,14 @@ CASES = {
     "a still face": ([(3, A)], ["A1"]),
     "a turn to the profile and back": (turn([*range(7), *range(6, -1, -1)]), ["A1"]),
     "a smooth turn to a profile that matches nothing": (
-        [(1, A), (3, dict(P=20, yaw=80)), (1, A)],
+        [(1, A), (3, {"P": 20, "yaw": 80}), (1, A)],
         ["A1"],
     ),
-    "a mask that is put on": ([(1, A), (3, dict(A=5, M=20, covering="mask", shot=1))], ["A1"]),
-    "sudden blur": ([(1, A), (3, dict(A=5, P=20, weight=0.2, shot=1)), (1, A)], ["A1"]),
+    "a mask that is put on": (
+        [(1, A), (3, {"A": 5, "M": 20, "covering": "mask", "shot": 1})],
+        ["A1"],
+    ),
+    "sudden blur": ([(1, A), (3, {"A": 5, "P": 20, "weight": 0.2, "shot": 1}), (1, A)], ["A1"]),
     "a cut to a stranger": ([(1, A), (1, S)], ["A1", "?2"]),
     "a cut to someone known": ([(1, A), (1, B)], ["A1", "B2"]),
     "one frame of someone else": ([(1, A), (0, B), (1, A)], ["A1", "B2", "A1"]),
@@ -37,13 +42,13 @@ CASES = {
     "hidden for two seconds": ([(1, A), (2,), (1, A)], ["A1", "", "A1"]),
     "hidden, and back elsewhere": ([(1, S), (2,), (1, S | {"x": 500})], ["?1", "", "?1"]),
     "hidden for too long": ([(1, A), (3,), (1, A)], ["A1", "", "A2"]),
-    "someone else steps out": ([(1, A), (0.5,), (1, dict(S=20))], ["A1", "", "?2"]),
-    "a profile steps out": ([(1, A), (0.5,), (0.5, dict(S=20, yaw=80))], ["A1", "", "?1"]),
+    "someone else steps out": ([(1, A), (0.5,), (1, {"S": 20})], ["A1", "", "?2"]),
+    "a profile steps out": ([(1, A), (0.5,), (0.5, {"S": 20, "yaw": 80})], ["A1", "", "?1"]),
     "two who swap places between frames": (
         [(1, A, S | {"x": 300}), (1, A | {"x": 300}, S)],
         ["A1 ?2"],
     ),
-    "a dissolve into a stranger": ([(1, A), *dissolve("A", "S"), (1, dict(S=20))], ["A1", "?2"]),
+    "a dissolve into a stranger": ([(1, A), *dissolve("A", "S"), (1, {"S": 20})], ["A1", "?2"]),
     "a dissolve over ten seconds": ([(1, A), *dissolve("A", "S", 300)], ["A1", "?1", "?2"]),
 }
 
@@ -55,12 +60,12 @@ def test_tracks_and_names_from_scores(steps, expected):
 
 def test_a_name_that_was_won_in_a_dissolve_does_not_go_back_to_the_stranger():
     film = Film()
-    assert film.play((1, dict(S=20)), *dissolve("S", "A"), (1, A))[-1].startswith("A")
+    assert film.play((1, {"S": 20}), *dissolve("S", "A"), (1, A))[-1].startswith("A")
     assert film.play(*dissolve("A", "S"))[-1].startswith("?")
 
 
 def test_a_gallery_change_embeds_nothing_and_disturbs_no_other_track():
-    film, profile, stranger = Film("A"), dict(P=20, yaw=80), S | {"x": 300}
+    film, profile, stranger = Film("A"), {"P": 20, "yaw": 80}, S | {"x": 300}
     assert film.play((1, A, stranger), (1.2, profile, stranger)) == ["A1 ?2"]
     film.snapshot = gallery("SBA")
     assert (film.frame(profile, stranger), film.embeddings[-1]) == ("A1 S2", 0)
@@ -91,7 +96,7 @@ def test_facing_camera_follows_a_turn_and_not_jitter(yaws, changes):
         film.frame(A | {"yaw": yaw})
         facing.append(film.tracks[0].facing_camera)
     assert facing[0]
-    assert sum(a != b for a, b in zip(facing, facing[1:], strict=False)) == changes
+    assert sum(a != b for a, b in itertools.pairwise(facing)) == changes
 
 
 @pytest.mark.parametrize(("x", "live"), [(110, True), (500, None)])

@@ -6,7 +6,7 @@ from scripted import RATE, Film, Recognizer, gallery
 from face_perception.tracking import visitors
 from face_perception.tracking.visitors import Visitors
 
-S, T = dict(S=20), dict(T=20, shot=1)
+S, T = {"S": 20}, {"T": 20, "shot": 1}
 
 
 class Lobby(Film):
@@ -35,7 +35,7 @@ def test_strangers_who_return_keep_their_own_ids():
 
 
 @pytest.mark.parametrize(
-    ("memory_s", "script"), [(0, S), (100, dict(A=20)), (100, S | {"flaw": "too dark"})]
+    ("memory_s", "script"), [(0, S), (100, {"A": 20}), (100, S | {"flaw": "too dark"})]
 )
 def test_who_gets_no_id(memory_s, script):
     lobby = Lobby(memory_s)
@@ -44,7 +44,7 @@ def test_who_gets_no_id(memory_s, script):
 
 def test_a_slight_likeness_gets_another_id():
     lobby = Lobby()
-    assert lobby.visit(S) != lobby.visit(dict(S=4, T=20))
+    assert lobby.visit(S) != lobby.visit({"S": 4, "T": 20})
 
 
 def test_two_faces_at_once_share_no_id():
@@ -82,5 +82,5 @@ def test_a_full_memory_drops_whoever_left_first(monkeypatch):
     lobby = Lobby(memory_s=1e4)
     ids = {name: lobby.visit({name: 20}) for name in string.ascii_uppercase[2:10]}
     assert len(lobby.visitors) == 5
-    assert lobby.visit(dict(F=20)) == ids["F"]
-    assert lobby.visit(dict(E=20)) != ids["E"]
+    assert lobby.visit({"F": 20}) == ids["F"]
+    assert lobby.visit({"E": 20}) != ids["E"]
