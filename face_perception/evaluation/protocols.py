@@ -22,6 +22,7 @@ from face_perception.evaluation.parts import (
 from face_perception.evaluation.photo_set import PhotoSet
 from face_perception.evaluation.report import Report
 from face_perception.evaluation.sets import Sets
+from face_perception.evaluation.summary import add_summary
 from face_perception.gallery import Gallery
 from face_perception.pipeline import Pipeline
 from face_perception.settings import RECOGNIZERS, Settings
@@ -67,6 +68,7 @@ class Evaluation:
                 is_published = name not in ("hog-bow", "sface")
                 for part in OF_A_PUBLISHED_RECOGNIZER if is_published else OF_A_RECOGNIZER:
                     self._measure(part, pipeline, seed)
+        add_summary(self.report)
 
     def _measure(self, part: str, pipeline: Pipeline, seed: int) -> None:
         """A part's draws depend on the seed alone: not on the recognizer, nor on other parts."""
