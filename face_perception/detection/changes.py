@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from face_perception.imaging.arrays import Array, GrayImage
-from face_perception.imaging.geometry import Box
+from face_perception.imaging.geometry import Box, clip_box
 
 _CELL_PX = 8  # the mean of a cell has an eighth of the sensor's noise
 # A cell has changed if it differs by so many times the median cell, which is 4.7 sigma of noise.
@@ -16,9 +16,8 @@ _NOISE_FACTOR = 7.0
 # camera gives, which would otherwise pass for noise.
 _MIN_CHANGE, _MAX_CHANGE = 1.5, 8.0
 _MIN_CELLS = 2  # within a block of 3 x 3 cells: noise changes single cells
-_MARGIN = (
-    0.5  # around the changes, as a share of their extent: a face may have changed only in part
-)
+# A face may have changed only in part, and the region must hold all of it.
+_MARGIN, _MIN_MARGIN_PX = 0.6, 32  # the first is a share of the longer side of the changes
 _FULL_SEARCH_S = 3.0  # for a still face that the searches so far have missed
 
 
