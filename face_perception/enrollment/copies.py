@@ -7,8 +7,9 @@ from face_perception.gallery import Sample
 from face_perception.imaging.geometry import Similarity
 
 _MARGIN_PX = 48  # of a sample's picture: the rest is the face
-# Two cuts from one photo correlate at 0.998 or more, and two photos of one sitting at under 0.99.
-_SAME_PHOTO = 0.995
+# On the training photos, two cuts from one photo correlate at over 0.998. Two photos reach this
+# only if the sitter has not moved.
+_SAME_PHOTO = 0.997
 _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-4)
 
 

@@ -1,5 +1,6 @@
 """Names, changes, the log and expiry."""
 
+import re
 import shutil
 import tempfile
 import time
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gallery_support import add, bytes_beside, counts, eventually, execute, noise, numbers
+from gallery_support import add, bytes_beside, counts, eventually, execute, numbers
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,6 +18,7 @@ from face_perception import FacePerceptionError, Gallery, Pipeline, Settings
 from face_perception.gallery import clean_name
 from face_perception.gallery.details import Details, expiry_s
 from face_perception.gallery.names import name_key
+from face_perception.gallery.sample import StoredSample
 from support import ADA, ROOT
 
 NAMES = ["José", "李明", "O'Neil", "007", "../x", "=1+1", "x'); DROP TABLE people; --"]
@@ -137,26 +139,19 @@ def test_the_file_is_made_by_the_first_enrolment_for_its_owner_alone(tmp_path):
 
 
 def test_forget_leaves_none_of_their_bytes_however_the_pages_were_shuffled(tmp_path):
+    """Rows of many sizes come and go, which makes SQLite move them between pages."""
     gallery, rng, traces = Gallery(tmp_path / "g.db"), np.random.default_rng(0), {}
-    gone = []
-    for step in range(240):
-        name = f"Person {step:04d}" + "x" * rng.integers(60)
-        vector, sample = (
-            rng.random(rng.integers(8, 200), np.float32),
-            noise(rng, rng.integers(4, 30)),
-        )
-        gallery.add(f"First {name}", [(sample, vector)], "test", Details(f"MRN-{step:04d}"))
-        gallery.rename(f"First {name}", name)
-        row = sample.encoded({})
-        traces[name] = [row.picture[45:75], row.digest, vector[:6].tobytes()]
-        traces[name] += [name[:11].encode(), f"MRN-{step:04d}".encode()]
-        if step % 2:
-            leaving = list(traces)[rng.integers(len(traces))]
-            gallery.forget(leaving)
-            gone += traces.pop(leaving)
-    left = bytes_beside(gallery.path)
-    assert all(trace in left for own in traces.values() for trace in own)
-    assert [trace for trace in gone if trace in left] == []
+    with gallery.editing() as editor:
+        for number in range(1500):
+            mark = f"<{number:04d}>"
+            text = mark * rng.integers(1, 30)
+            row = StoredSample(0, 0.0, mark.encode(), text, mark, text.encode(), {"m": text.encode()})
+            editor.enroll(f"First {mark}", [row], Details(mark))
+            traces[mark] = editor.rename(editor.directory.person(f"First {mark}"), text)
+        for mark in rng.permutation(list(traces))[800:]:
+            editor.retire(traces.pop(mark).person_id, "forget")
+    gallery.forget(traces.popitem()[1].name)
+    assert set(re.findall(rb"<\d{4}>", bytes_beside(gallery.path))) == set(map(str.encode, traces))
 
 
 def test_the_log_keeps_only_the_id_of_someone_forgotten(tmp_path):
