@@ -108,7 +108,7 @@ class Pipeline:
         observations = [Observation(frame, face, self.index.recognizer) for face in landmarks]
         tracks = self._tracker.update(observations, snapshot, rate, now_s)  # identify and track
         for track, observation in zip(tracks, observations, strict=True):
-            track.liveness.update(observation, sensors, now_s)
+            track.watch_for_life(observation, sensors)
         named = self._visitors.update(tracks, settings.visitor_memory_s, rate, now_s)
         faces = make_faces(frame, [t.findings for t in tracks], snapshot.people, sensors, settings)
         self._visits.update(faces, snapshot.people, settings.presence_hold_s, named)

@@ -18,6 +18,7 @@ _MIN_CHANGE, _MAX_CHANGE = 1.5, 8.0
 _MIN_CELLS = 2  # within a block of 3 x 3 cells: noise changes single cells
 # A face may have changed only in part, and the region must hold all of it.
 _MARGIN, _MIN_MARGIN_PX = 0.6, 32  # the first is a share of the longer side of the changes
+_HEAD_MARGIN = 0.25  # hair and chin, in face widths around a followed face
 _FULL_SEARCH_S = 3.0  # for a still face that the searches so far have missed
 
 
@@ -45,7 +46,7 @@ class ChangeDetector:
         changed = (change > np.clip(_NOISE_FACTOR * noise, _MIN_CHANGE, _MAX_CHANGE)).view(np.uint8)
         changed &= cv2.boxFilter(changed, -1, (3, 3), normalize=False) >= _MIN_CELLS
         for box in followed:
-            changed[_cells_of(box)] = 0
+            changed[_cells_of(box + _HEAD_MARGIN * box[2] * np.array([-1, -1, 2, 2]))] = 0
         for box in lost:
             changed[_cells_of(box)] = 1
         x, y, across, down = cv2.boundingRect(changed)

@@ -9,7 +9,7 @@ import numpy as np
 from face_perception.alignment.appearance import unchanged
 from face_perception.face import Status
 from face_perception.identification.index import Snapshot
-from face_perception.identification.location import FACING_WITHIN_DEG, off_camera_deg
+from face_perception.identification.location import FACING_WITHIN_DEG, Sensors, off_camera_deg
 from face_perception.identification.naming import Findings, identify
 from face_perception.identification.observation import Observation
 from face_perception.identification.view import View
@@ -97,6 +97,10 @@ class Track:
         self.verdict = self.names.verdict(self.view, snapshot, rate)
         if self.names.proof not in (None, proof):
             self.references = References(self.view)
+
+    def watch_for_life(self, observation: Observation, sensors: Sensors) -> None:
+        if self.unsure_since_s is None:  # else what has changed may be the face itself
+            self.liveness.update(observation, sensors, self.seen_s)
 
     def move_to(self, observation: Observation, now_s: float) -> None:
         found, last = observation.landmarks, self.landmarks

@@ -1,9 +1,13 @@
+import gc
 import string
 
+import numpy as np
 import pytest
-from scripted import RATE, Film, Recognizer, gallery
+from scripted import FRAME_S, RATE, Film, Recognizer, gallery
 
+from face_perception.identification.view import View
 from face_perception.tracking import visitors
+from face_perception.tracking.track import Track
 from face_perception.tracking.visitors import Visitors
 
 S, T = {"S": 20}, {"T": 20, "shot": 1}
@@ -84,3 +88,19 @@ def test_a_full_memory_drops_whoever_left_first(monkeypatch):
     assert len(lobby.visitors) == 5
     assert lobby.visit({"F": 20}) == ids["F"]
     assert lobby.visit({"E": 20}) != ids["E"]
+
+
+@pytest.mark.slow
+def test_an_hour_of_coming_and_going_leaves_memory_flat():
+    """A scripted stranger every 6 s, at 5 frames a second."""
+    lobby, rng, held = Lobby(memory_s=60), np.random.default_rng(0), []
+    for visit in range(600):
+        stranger = {string.ascii_uppercase[2 + visit % 24]: 20, "shot": visit % 100}
+        for number in range(30):
+            lobby.now_s += 0.2 - FRAME_S
+            lobby.frame(*[stranger | {"x": rng.normal(100, 2)}] * (number < 15))
+        if visit % 100 == 99:
+            gc.collect()
+            held.append(sum(isinstance(one, View | Track) for one in gc.get_objects()))
+    assert 5 < len(lobby.visitors) <= 11
+    assert max(held) <= held[0] + 5
