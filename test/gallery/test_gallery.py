@@ -148,7 +148,7 @@ def test_forget_leaves_none_of_their_bytes_however_the_pages_were_shuffled(tmp_p
             row = StoredSample(0, 0.0, mark.encode(), text, mark, text.encode(), {"m": text.encode()})
             editor.enroll(f"First {mark}", [row], Details(mark))
             traces[mark] = editor.rename(editor.directory.person(f"First {mark}"), text)
-        for mark in rng.permutation(list(traces))[800:]:
+        for mark in rng.permutation(list(traces))[300:]:
             editor.retire(traces.pop(mark).person_id, "forget")
     gallery.forget(traces.popitem()[1].name)
     assert set(re.findall(rb"<\d{4}>", bytes_beside(gallery.path))) == set(map(str.encode, traces))
