@@ -69,5 +69,5 @@ def in_new_python(function, *arguments):
     )
     command = [sys.executable, "-B", "-c", script, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
     return done.stdout

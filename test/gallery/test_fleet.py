@@ -1,6 +1,7 @@
 """Mirrors of a real PostgreSQL server."""
 
 import itertools
+import logging
 import os
 import random
 import re
@@ -233,8 +234,7 @@ def write_until_killed(path, url, prefix):
 
 def kill_a_fleet(folder, url, rounds):
     """Two writers and three more mirrors, each in a process that is killed again and again."""
-    import psycopg  # noqa: F401  # before the forks, which then start at once
-
+    logging.getLogger("psycopg").setLevel(logging.ERROR)  # it warns of each lost connection
     rng = random.Random(0)
     for round_ in range(int(rounds)):
         children = []
