@@ -1,30 +1,31 @@
-"""Runs the node for minutes with every output on and heard, while people come and go.
+"""Runs the node with every output on and heard, and visitors on, while people come and go.
+
+The camera's clock runs as fast as the node can follow, so an hour takes some minutes.
 
 Usage: make soak [ARGS=MINUTES]
 """
 
-import itertools
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from tables import print_table
 
-from face_perception import Gallery, Pipeline
-
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("test", "test/ros")]
 from hri_msgs import msg as hri
-from sensor_msgs.msg import CameraInfo
-from vision_msgs.msg import Detection2DArray
 
-from harness import TOPICS, Image, Peer, image_message, running_node
-from support import ADA, GRACE, pair, scene
+from harness import RATE_HZ, TOPICS, Image, Peer, memory_mb, node_and_peer
+from made_up import talking
+from support import ADA, GRACE, pair
 
-RATE_HZ = 30
-OTHER_TOPICS = {
-    "faces/detections": Detection2DArray,
-    "/humans/candidate_matches": hri.IdsMatch,
+# Each visit is 3 s in view and 12 s away, which is longer than the node holds or remembers anyone.
+IN_VIEW_S, AWAY_S = 3, 12
+PARAMETERS = {
+    "publish_vision_msgs": "true",
+    "publish_ros4hri": "true",
+    "search_interval_s": 0.2,
+    "presence_hold_s": 5,
+    "visitor_memory_s": 10,
 }
 FACE_TOPICS = {
     "roi": hri.NormalizedRegionOfInterest2D,
@@ -35,13 +36,16 @@ FACE_TOPICS = {
 
 
 class Listener:
-    """Hears each face's topics for as long as that face is tracked."""
+    """Hears every topic, and each face's topics for as long as that face is tracked."""
 
-    def __init__(self) -> None:
-        self.peer, self.faces, self.tracks = Peer([]), {}, 0
-        for topic, kind in (TOPICS | OTHER_TOPICS).items():
-            self.peer.listen(topic, kind=kind, callback=lambda _: None)
-        self.peer.listen("/humans/faces/tracked", kind=hri.IdsList, callback=self.follow)
+    def __init__(self, peer: Peer) -> None:
+        self.peer, self.faces, self.tracks, self.visits = peer, {}, 0, 0
+        peer.listen(*TOPICS, callback=lambda _: None)
+        peer.listen("/humans/faces/tracked", callback=self.follow)
+        peer.listen("people/events", callback=self.count)
+
+    def count(self, event: object) -> None:
+        self.visits += event.event == event.ENTERED
 
     def follow(self, tracked: hri.IdsList) -> None:
         node = self.peer.node
@@ -56,34 +60,28 @@ class Listener:
             ]
 
 
-def soak(minutes: int, pid: int) -> None:
-    listener, rows, numbers = Listener(), [], itertools.count(1)
-    peer, calibration = (
-        listener.peer,
-        CameraInfo(k=[500.0, 0.0, 320.0, 0.0, 500.0, 240.0, 0.0, 0.0, 1.0]),
-    )
-    info = peer.node.create_publisher(CameraInfo, "camera_info", 1)
-    visit = [pair(ADA, GRACE)] * RATE_HZ + [scene()] * RATE_HZ
+def soak(peer: Peer, minutes: int) -> list[list[object]]:
+    listener, rows = Listener(peer), []
+    times_s = [number / RATE_HZ for number in range(IN_VIEW_S * RATE_HZ)]
+    visit = [pair(talking(ADA, at), talking(GRACE, at)) for at in times_s]
+    peer.calibrate()
     for minute in range(1, minutes + 1):
-        end_s = time.monotonic() + 60
-        while time.monotonic() < end_s:
-            info.publish(calibration)
+        while peer.number < minute * 60 * RATE_HZ:
             for bgr in visit:
-                peer.camera.publish(image_message(bgr, next(numbers)))
-                peer.spin(1 / RATE_HZ)
-        memory_kb = Path(f"/proc/{pid}/status").read_text().partition("VmRSS:")[2].split()[0]
-        publishers = peer.node.get_publisher_names_and_types_by_node("face_perception", "/")
-        rows.append([minute, listener.tracks, f"{int(memory_kb) / 1024:.1f}", len(publishers)])
-    peer.close()
-    print_table(["minute", "tracks so far", "memory, MB", "publishers, with nobody in view"], rows)
+                peer.faces(bgr)
+            peer.wait_in_empty_room(AWAY_S)
+            peer.forget()
+        if minute % max(1, minutes // 6) == 0:
+            peer.spin(1)  # for discovery to catch up
+            name = "face_perception", peer.node.get_namespace()
+            publishers = len(peer.node.get_publisher_names_and_types_by_node(*name))
+            memory = f"{memory_mb(peer.process.pid, 'VmRSS'):.1f}"
+            rows.append([minute, listener.tracks, listener.visits, memory, publishers])
+    return rows
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        gallery, outputs = (
-            Path(folder, "g.db"),
-            {"publish_vision_msgs": "true", "publish_ros4hri": "true"},
-        )
-        Pipeline(Gallery(gallery)).enroll("Ada", [ADA])
-        with running_node(Path(folder, "log"), gallery=gallery, **outputs) as node:
-            soak(int(sys.argv[1]) if sys.argv[1:] else 10, node.pid)
+    with tempfile.TemporaryDirectory() as folder, node_and_peer(Path(folder), **PARAMETERS) as peer:
+        rows = soak(peer, int(sys.argv[1]) if sys.argv[1:] else 60)
+    heading = ["minute", "tracks", "visits", "memory, MB", "publishers, with nobody in view"]
+    print_table("The soak", heading, rows)

@@ -3,6 +3,7 @@ project(face_perception_msgs)
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
@@ -15,12 +16,16 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/FaceEvent.msg
   msg/Person.msg
   msg/Pixel.msg
+  msg/Presence.msg
+  msg/PresenceArray.msg
+  msg/PresenceEvent.msg
+  srv/EnrollPhotos.srv
   srv/Forget.srv
   srv/Identify.srv
   srv/ListPeople.srv
   srv/Rename.srv
   action/Enroll.action
-  DEPENDENCIES geometry_msgs sensor_msgs std_msgs
+  DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs
 )
 
 ament_export_dependencies(rosidl_default_runtime)

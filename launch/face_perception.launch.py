@@ -13,6 +13,8 @@ OVERRIDES = {
     "gallery": (str, "The gallery file."),
     "allow_gallery_edits": (bool, "true lets anyone on the ROS network enrol, rename and forget."),
     "image_transport": (str, "raw or compressed."),
+    "publish_tf": (bool, "true publishes each face's frames on /tf."),
+    "publish_ros4hri": (bool, "true publishes REP-155's /humans topics, and /tf."),
 }
 
 
@@ -20,6 +22,7 @@ def generate_launch_description() -> LaunchDescription:
     defaults = PathJoinSubstitution([FindPackageShare(PACKAGE), "config", f"{PACKAGE}.yaml"])
     arguments = [
         ("image", "image", "The camera's sensor_msgs/Image topic."),
+        ("depth", "depth/image", "A depth topic that is registered to the image."),
         ("namespace", "", "The namespace of the node and its topics."),
         ("params_file", defaults, "A YAML file of settings."),
         *((name, "", description) for name, (_, description) in OVERRIDES.items()),
@@ -44,7 +47,7 @@ def _node(context: LaunchContext) -> list[Node]:
         name=PACKAGE,
         namespace=given["namespace"],
         parameters=[given["params_file"], *([overrides] if overrides else [])],
-        remappings=[("image", given["image"])],
+        remappings=[("image", given["image"]), ("depth/image", given["depth"])],
         output="screen",
     )
     return [node]

@@ -1,50 +1,72 @@
-"""The thread that receives the camera's frames."""
+"""The node's inputs: frames, and the depth images and calibration that belong to them."""
 
-import threading
 import time
-from collections.abc import Callable
-from typing import Any
+from collections import deque
+from typing import Any, NamedTuple
 
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CompressedImage, Image
 
-from face_perception.ros.subscription import PolledSubscription
+from face_perception.ros.calibration import Calibration
+from face_perception.ros.stamps import seconds_of
+from face_perception.ros.subscription import MatchingSubscription
+from face_perception.ros.topics import beside_image
 
-_CHECK_S = 0.25
+_QUEUE_DEPTH = 10  # only the newest frame is used; the others are counted as dropped
+_DEPTH_IMAGES_KEPT = 4
+# Publishers are looked for often until frames come, and seldom then, since it costs CPU time.
+_WAIT_S, _CHECK_WITH_FRAMES_S = 0.05, 1.0
 _WARN_AFTER_S = 5.0
-_QUEUE_DEPTH = 2
 _IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
 
 
-class CameraSubscriptions:
-    """Warns while no frames come. Any thread may set `transport`."""
+class Arrival(NamedTuple):
+    """The newest frame."""
 
-    def __init__(
-        self, node: Node, transport: str, on_frame: Callable[[Any, CameraInfo | None], None]
-    ) -> None:
-        self._node, self._on_frame, self.transport = node, on_frame, transport
-        self._warned_s = self.heard_s = time.monotonic()
+    image: Any
+    stamp_s: float  # the node's time, if the driver sets no stamp
+    age_s: float | None  # by the node's clock, which may be simulated; None without a stamp
+    dropped: int  # older frames that it replaced
+    depth: Image | None  # the nearest in time
+    depth_offset_s: float
+
+
+class CameraInputs:
+    """Read by one thread. Any thread may set `transport`."""
+
+    def __init__(self, node: Node, transport: str) -> None:
+        self._node, self.transport = node, transport
+        self._checked_s = self._warned_s = self.heard_s = time.monotonic()
         self._subscribe()
-        # A calibration sent once is still true. An old frame is not.
-        info_topic = beside_image(node, "camera_info")
-        self._infos = PolledSubscription(node, CameraInfo, info_topic, depth=1, latching=True)
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._receive, name="camera")
-        self._thread.start()
+        self.calibration = Calibration(node)
+        self._depths = MatchingSubscription(node, Image, "depth/image", _DEPTH_IMAGES_KEPT)
+        self._recent_depths: deque[tuple[float, Image]] = deque(maxlen=_DEPTH_IMAGES_KEPT)
 
     @property
     def topic(self) -> str:
         return self._images.topic
 
-    @property
-    def alive(self) -> bool:
-        return self._thread.is_alive()
+    def next_frame(self) -> Arrival | None:
+        """None if no frame comes in a short while."""
+        silent_s, since_s = (time.monotonic() - at for at in (self.heard_s, self._checked_s))
+        flowing = self._images.has_publisher and silent_s < _CHECK_WITH_FRAMES_S / 4
+        if since_s >= (_CHECK_WITH_FRAMES_S if flowing else _WAIT_S):
+            self._check()
+        self._images.wait(_WAIT_S)
+        if not (images := self._images.take_all()):
+            return None
+        self.heard_s, now_s = time.monotonic(), self._node.get_clock().now().nanoseconds / 1e9
+        stamp_s = seconds_of(images[-1].header.stamp)
+        age_s = now_s - stamp_s if stamp_s else None
+        depth = self._depth_near(stamp_s or now_s, now_s)
+        return Arrival(images[-1], stamp_s or now_s, age_s, len(images) - 1, *depth)
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.join()
-        self._images.close()
-        self._infos.close()
+        for subscription in self._subscriptions():
+            subscription.close()
+
+    def _subscriptions(self) -> list[MatchingSubscription]:
+        return [self._images, self.calibration.subscription, self._depths]
 
     def _subscribe(self) -> None:
         self._subscribed = self.transport
@@ -53,27 +75,26 @@ class CameraSubscriptions:
             if self._subscribed == "raw"
             else (CompressedImage, beside_image(self._node, "image/compressed"))
         )
-        self._images = PolledSubscription(self._node, kind, name, _QUEUE_DEPTH)
+        self._images = MatchingSubscription(self._node, kind, name, _QUEUE_DEPTH)
 
-    def _receive(self) -> None:
-        info, checked_s = None, time.monotonic()
-        while not self._closing.is_set():
-            self._images.wait(_CHECK_S)
-            if image := self._images.take():
-                self.heard_s, info = time.monotonic(), self._infos.take() or info
-                self._on_frame(image, info)
-            if time.monotonic() - checked_s >= _CHECK_S:
-                checked_s = time.monotonic()
-                self._check()
+    def _depth_near(self, stamp_s: float, now_s: float) -> tuple[Image | None, float]:
+        """No frame waits for its depth image: the one before it serves nearly as well."""
+        fresh = self._depths.take_all()
+        self._recent_depths.extend((seconds_of(d.header.stamp) or now_s, d) for d in fresh)
+        offsets = [(depth, at_s - stamp_s) for at_s, depth in reversed(self._recent_depths)]
+        return min(offsets, key=lambda item: abs(item[1]), default=(None, 0.0))
 
     def _check(self) -> None:
+        self._checked_s = time.monotonic()
         if self._subscribed != self.transport:
             self._images.close()
             self._subscribe()
-        self._images.follow()
-        self._infos.follow()
-        if time.monotonic() - max(self.heard_s, self._warned_s) > _WARN_AFTER_S:
-            self._warned_s = time.monotonic()
+        for subscription in self._subscriptions():
+            subscription.match_publishers()
+        if not self._depths.has_publisher:
+            self._recent_depths.clear()
+        if self._checked_s - max(self.heard_s, self._warned_s) > _WARN_AFTER_S:
+            self._warned_s = self._checked_s
             self._node.get_logger().warning(
                 f"no frames on {self.topic}. Image topics with a publisher: {self._image_topics()}"
             )
@@ -86,15 +107,3 @@ class CameraSubscriptions:
             if _IMAGE_TYPES & set(types) and name not in own and self._node.count_publishers(name)
         ]
         return ", ".join(names) or "none"
-
-
-def beside_image(node: Node, name: str) -> str:
-    """As in image_transport, these topics go where `image` does, unless they are remapped too."""
-    if node.resolve_topic_name(name) != node.resolve_topic_name(name, only_expand=True):
-        return name
-    image = node.resolve_topic_name("image")
-    return (
-        f"{image}/compressed"
-        if name == "image/compressed"
-        else f"{image.rpartition('/')[0]}/{name}"
-    )

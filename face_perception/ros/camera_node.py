@@ -1,6 +1,5 @@
 """A thin camera driver: a webcam, a video file or a stream, onto `image`."""
 
-import logging
 import math
 import threading
 import time
@@ -12,12 +11,14 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
-from face_perception.errors import SettingsError
+from face_perception.errors import FacePerceptionError, SettingsError
 from face_perception.imaging import arrays
 from face_perception.media.sources import Source, open_source, without_secrets
-from face_perception.ros.camera import beside_image
+from face_perception.media.timing import Pace
 from face_perception.ros.images import image_message, jpeg_message
+from face_perception.ros.logs import forward_warnings
 from face_perception.ros.parameters import given_parameters
+from face_perception.ros.topics import beside_image
 from face_perception.settings import typed
 from face_perception.threads import use_one_core
 
@@ -31,11 +32,13 @@ _QUEUE_DEPTH = 2
 
 
 class CameraNode(Node):
+    """It publishes a file at the pace of its time stamps, and a camera as its frames come."""
+
     def __init__(self) -> None:
         super().__init__("camera")
         self._values = self._declare()
         use_one_core()
-        logging.getLogger("face_perception").addHandler(_ToRosLog(self))
+        forward_warnings(self)
         source = open_source(self._values["source"])
         self._outputs = [
             (self.create_publisher(kind, topic, _QUEUE_DEPTH), convert)
@@ -75,29 +78,35 @@ class CameraNode(Node):
         return values
 
     def _play(self, source: Source) -> None:
-        while self._played(source) and self._values["loop"]:
-            source = open_source(self._values["source"])
-        self.finished = True
+        try:
+            while self._played(source) and self._values["loop"]:
+                source = open_source(self._values["source"])
+        except FacePerceptionError as error:
+            self.get_logger().error(str(error))
+        else:
+            self.finished = True
 
     def _played(self, source: Source) -> bool:
         """To its end. False if the node closes first."""
-        due_s = time.monotonic()
+        pace = Pace()
         with closing(source.frames()) as frames:
             for frame in frames:
-                if frame is not None:
-                    self._publish(frame.bgr)
-                due_s = 0 if source.live else max(due_s + 1 / source.fps, time.monotonic())
+                due_s = pace.due_s(frame.stamp_s) if frame and not source.live else 0
                 if self._closing.wait(due_s - time.monotonic()):
                     return False
-        return True
+                if frame:
+                    self._publish(frame.bgr)
+        if source.damage:
+            self.get_logger().warning(f"{source.name}: {source.damage}", once=True)
+        return not self._closing.wait(1 / source.fps)  # the last frame's time
 
-    def _publish(self, bgr: arrays.Image) -> None:
+    def _publish(self, bgr: arrays.ColorImage) -> None:
         header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self._values["frame_id"])
         for publisher, convert in self._outputs:
             if publisher.get_subscription_count():
                 publisher.publish(convert(header, bgr))
 
-    def _info(self, header: Header, bgr: arrays.Image) -> CameraInfo:
+    def _info(self, header: Header, bgr: arrays.ColorImage) -> CameraInfo:
         height, width, _ = bgr.shape
         focal = width / 2 / math.tan(math.radians(self._values["field_of_view_deg"]) / 2)
         rows = [[focal, 0.0, (width - 1) / 2], [0.0, focal, (height - 1) / 2], [0.0, 0.0, 1.0]]
@@ -105,12 +114,3 @@ class CameraNode(Node):
         info.d, info.r = [0.0] * 5, [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]
         info.k, info.p = ([x for row in rows for x in row + end] for end in ([], [0.0]))
         return info
-
-
-class _ToRosLog(logging.Handler):
-    def __init__(self, node: Node) -> None:
-        super().__init__()
-        self._logger = node.get_logger()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._logger.warning(record.getMessage())

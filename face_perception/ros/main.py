@@ -2,13 +2,18 @@
 
 import signal
 import sys
-from contextlib import closing
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from importlib import import_module
+from typing import Any
 
 from face_perception.errors import FacePerceptionError
 from face_perception.runtime.process import silence_video_libraries, stop_request
 
-_SPIN_S = 0.5
+_CHECK_S = 0.2
+_LARGEST_REUSED_BLOCK = 16 << 20  # bytes: a 1080p frame has 6 million
 
 
 def main() -> None:
@@ -22,9 +27,9 @@ def camera_main() -> None:
 def _run(module: str, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback out of the slow imports
     silence_video_libraries()
+    _reuse_large_blocks()
     try:
         import rclpy
-        from rclpy.executors import SingleThreadedExecutor
         from rclpy.signals import SignalHandlerOptions
 
         node_class = getattr(import_module(f"face_perception.ros.{module}"), name)
@@ -35,14 +40,47 @@ def _run(module: str, name: str) -> None:
     stop = stop_request()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        with closing(node_class()) as node:
-            executor = SingleThreadedExecutor()
-            executor.add_node(node)
-            while not stop.is_set() and node.working:
-                executor.spin_once(_SPIN_S)
+        with closing(node_class()) as node, _spinning(node):
+            while node.working and not stop.is_set():
+                time.sleep(_CHECK_S)
             failed = not stop.is_set() and not getattr(node, "finished", False)
     except FacePerceptionError as error:
         sys.exit(f"Error: {error}")
     finally:
         rclpy.shutdown()
     sys.exit(int(failed))
+
+
+def _reuse_large_blocks() -> None:
+    """Once glibc has freed a large block, it keeps blocks up to that size: see mallopt(3).
+
+    Else each frame gets fresh pages from the kernel, which can cost more than finding its faces.
+    """
+    bytes(_LARGEST_REUSED_BLOCK)
+
+
+@contextmanager
+def _spinning(node: Any) -> Iterator[None]:
+    """The executor has a thread of its own, so that it need not wake to look for a signal."""
+    from rclpy.executors import SingleThreadedExecutor
+
+    from face_perception.ros.logs import explain
+
+    executor, ending = SingleThreadedExecutor(), threading.Event()
+    executor.add_node(node)
+
+    def spin() -> None:
+        while not ending.is_set():
+            try:
+                executor.spin_once()
+            except Exception as error:  # such as an answer to a client that has gone
+                node.get_logger().error(explain(error), throttle_duration_sec=5)
+
+    thread = threading.Thread(target=spin, name="executor")
+    thread.start()
+    try:
+        yield
+    finally:
+        ending.set()
+        executor.create_task(lambda: None)  # waking alone would not end spin_once
+        thread.join()

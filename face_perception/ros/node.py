@@ -1,7 +1,6 @@
 """The lifecycle node, which ties the camera, the worker and the outputs to the pipeline."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any
 
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
@@ -9,13 +8,16 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from face_perception.errors import FacePerceptionError
 from face_perception.gallery import Gallery
 from face_perception.pipeline import Pipeline
-from face_perception.ros import diagnostics, optional
-from face_perception.ros.camera import CameraSubscriptions
-from face_perception.ros.clocks import steady_timer
+from face_perception.ros import optional
+from face_perception.ros.background import Background
+from face_perception.ros.camera import CameraInputs
+from face_perception.ros.diagnostics import DiagnosticsTopic, Monitor
 from face_perception.ros.enroll_action import EnrollAction
+from face_perception.ros.logs import forward_warnings
 from face_perception.ros.outputs import Outputs
 from face_perception.ros.parameters import declare_settings
-from face_perception.ros.services import create_services
+from face_perception.ros.rclpy_internals import answer_wrong_transitions
+from face_perception.ros.services import Services
 from face_perception.ros.worker import Worker
 from face_perception.runtime.compiling import announce_compiling
 from face_perception.threads import use_cores
@@ -24,22 +26,28 @@ _SUCCESS, _FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.
 
 
 class FacePerceptionNode(LifecycleNode):
+    """Configuring it loads the pipeline, and activating it starts the frames."""
+
     def __init__(self) -> None:
         super().__init__("face_perception")
         self._pipeline: Pipeline | None = None
-        self._worker: Worker | None = None
-        self._camera: CameraSubscriptions | None = None
+        self._inputs: CameraInputs | None = None  # while it is active
+        self._threads: tuple[Worker | Monitor, ...] = ()
         self._while_active = ExitStack()
         self._settings = declare_settings(self, self._change_settings)
         self._outputs = Outputs(self, self._settings)
-        self._diagnostics = diagnostics.Diagnostics(self)
+        self._diagnostics = DiagnosticsTopic(self)
+        self._background = Background(self)
         self._enroll: EnrollAction | None = None
         if optional.msg is None:
             self.get_logger().warning(optional.OWN_PACKAGE_MISSING)
         else:
-            create_services(self, self._access)
-            self._enroll = EnrollAction(self, self._access, lambda: self._worker is not None)
-        self._survive_wrong_transitions()
+            Services(self, self._access, self._background)
+            self._enroll = EnrollAction(
+                self, self._access, self._background, lambda: self._inputs is not None
+            )
+        answer_wrong_transitions(self)
+        forward_warnings(self)
         announce_compiling(self.get_logger().info)
         if self._settings.autostart:
             self._load()  # here, so that a failure ends the process with its cause
@@ -49,10 +57,13 @@ class FacePerceptionNode(LifecycleNode):
     @property
     def working(self) -> bool:
         """False if one of its threads has died."""
-        return all(part.alive for part in (self._worker, self._camera) if part)
+        threads = self._threads
+        return all(thread.alive for thread in threads) or threads is not self._threads
 
     def close(self) -> None:
-        self.on_shutdown(None)
+        self.on_deactivate(None)
+        self._background.close()
+        self.on_cleanup(None)
         if self._enroll:
             self._enroll.close()
         self.destroy_node()
@@ -67,27 +78,17 @@ class FacePerceptionNode(LifecycleNode):
         return _SUCCESS
 
     def on_activate(self, _: Any) -> TransitionCallbackReturn:
-        pipeline, stack = self._access(), self._while_active
-        self._worker = worker = Worker(self, pipeline, self._outputs, self._enroll)
-        stack.callback(worker.close)
-        self._camera = camera = CameraSubscriptions(
-            self, self._settings.image_transport, worker.offer
-        )
-        stack.callback(camera.close)
-        timer = steady_timer(
-            self,
-            diagnostics.PERIOD_S,
-            lambda: self._diagnostics.report(worker.health, camera, pipeline),
-        )
-        stack.callback(self.destroy_timer, timer)
-        self.get_logger().info(f"ready on {camera.topic}, with the gallery {pipeline.gallery.path}")
+        pipeline, keep = self._access(), self._while_active.enter_context
+        self._inputs = inputs = keep(closing(CameraInputs(self, self._settings.image_transport)))
+        worker = keep(closing(Worker(self, inputs, pipeline, self._outputs, self._enroll)))
+        monitor = keep(closing(Monitor(self._diagnostics, worker.health, inputs, pipeline)))
+        self._threads = worker, monitor
+        self.get_logger().info(f"ready on {inputs.topic}, with the gallery {pipeline.gallery.path}")
         return _SUCCESS
 
     def on_deactivate(self, _: Any) -> TransitionCallbackReturn:
+        self._inputs, self._threads = None, ()
         self._while_active.close()
-        self._worker = self._camera = None
-        if self._enroll:
-            self._enroll.abort("the node is no longer active")
         self._diagnostics.report_state("inactive")
         return _SUCCESS
 
@@ -105,8 +106,12 @@ class FacePerceptionNode(LifecycleNode):
 
     def _load(self) -> Pipeline:
         use_cores(self._settings.threads)
-        pipeline = Pipeline(Gallery(self._settings.gallery_path), self._settings)
-        pipeline.warm_up()
+        origin = f"node {self.get_fully_qualified_name()}"
+        with ExitStack() as on_failure:
+            gallery = Gallery.from_settings(self._settings, origin=origin, wait=False)
+            pipeline = Pipeline(on_failure.enter_context(gallery), self._settings)
+            pipeline.warm_up()
+            on_failure.pop_all()
         self._pipeline = pipeline
         return pipeline
 
@@ -124,20 +129,6 @@ class FacePerceptionNode(LifecycleNode):
         self._outputs.use(settings)
         if self._pipeline:
             self._pipeline.change_settings(**values)
-        if self._camera:
-            self._camera.transport = settings.image_transport
+        if self._inputs:
+            self._inputs.transport = settings.image_transport
         self._settings = settings
-
-    def _survive_wrong_transitions(self) -> None:
-        """rclpy raises out of the executor when asked, say, to activate an active node."""
-        service = next(s for s in self.services if s.srv_name.endswith("/change_state"))
-        change_state: Callable[[Any, Any], Any] = service.callback
-
-        def guarded(request: Any, response: Any) -> Any:
-            try:
-                return change_state(request, response)
-            except RuntimeError as error:
-                self.get_logger().warning(f"no such transition from this state: {error}")
-                return response
-
-        service.callback = guarded

@@ -1,4 +1,4 @@
-"""Packages that may not be built or installed, or that go by another name."""
+"""Packages that may not be built or installed."""
 
 from importlib import import_module
 from typing import Any
@@ -14,11 +14,6 @@ try:
     from face_perception_msgs import action, msg, srv
 except ImportError:
     action = msg = srv = None
-
-try:
-    qos_events: Any = import_module("rclpy.event_handler")
-except ImportError:  # its name before Iron
-    qos_events = import_module("rclpy.qos_event")
 
 
 def messages_of(package: str, parameter: str) -> Any:

@@ -14,16 +14,14 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from face_perception.errors import FacePerceptionError
-from face_perception.settings import ROS_OWN_PARAMETERS, Settings, limits_of
+from face_perception.ros.rclpy_internals import parameter_overrides
+from face_perception.settings import ROS_OWN_PARAMETERS, Settings, limits_of, without_password
 
 
 def given_parameters(node: Node) -> dict[str, Any]:
-    """Those that the node was started with.
-
-    rclpy has no public way to see a misspelt one but to declare it, which would also publish it.
-    """
-    given = node._parameter_overrides
-    return {name: given[name].value for name in given if not name.startswith(ROS_OWN_PARAMETERS)}
+    """Those that the node was started with, apart from ROS's own."""
+    given = parameter_overrides(node)
+    return {name: given[name] for name in given if not name.startswith(ROS_OWN_PARAMETERS)}
 
 
 def declare_settings(node: Node, on_change: Callable[[dict[str, Any]], None]) -> Settings:
@@ -31,6 +29,8 @@ def declare_settings(node: Node, on_change: Callable[[dict[str, Any]], None]) ->
     settings = Settings.from_mapping(given_parameters(node))
     for setting in fields(settings):
         value = getattr(settings, setting.name)
+        if setting.metadata.get("secret"):  # anyone on the network can read a parameter
+            value = without_password(value)
         node.declare_parameter(setting.name, value, _descriptor(setting), ignore_override=True)
 
     def change(parameters: list[Parameter]) -> SetParametersResult:

@@ -9,3 +9,4 @@ uint8 event
 uint32 track_id
 string person_id  # the track's latest; empty if it has had none
 string name
+string external_id

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CAMERA, LARGE_FRAMES, Image, Peer, running_node
+from harness import CAMERA, LARGE_FRAMES, Image, Peer, failed_start, running_node
 from support import ADA, scene, unavailable, write_video
 
 OWN_ADDRESS, OTHER_ADDRESS = "192.0.2.1", "192.0.2.2"  # reserved for examples
@@ -29,9 +29,7 @@ def test_a_file_ends_it_unless_it_loops(video):
     [("source:=97", "cannot open camera 97"), ("sorce:=1", "no parameter 'sorce'")],
 )
 def test_a_mistake_is_explained(parameter, message):
-    command = [*CAMERA, "--ros-args", "-p", parameter]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    assert message in failed_start(CAMERA, parameter)
 
 
 @pytest.mark.parametrize("fault", ["drops", "stalls"])
@@ -47,6 +45,25 @@ def test_a_stream_that_fails_is_opened_again_and_its_password_stays_secret(url, 
         shown = peer.get("source", node="camera")
     assert shown.endswith(fault)
     assert "s3cret" not in shown + log.read_text()
+
+
+def test_three_cameras_with_the_large_frame_profile_fit_in_dockers_shared_memory(video):
+    if not os.environ.get("FACE_PERCEPTION_ISOLATED"):
+        unavailable("needs a user namespace, as tools/isolated gives")
+    camera = [*CAMERA, "--ros-args", "-p", f"source:={video}"]
+    script = """
+        mount -t tmpfs -o size=64m tmpfs /dev/shm || exit
+        for _ in 1 2 3; do "$@" & started="$started $!"; done
+        for _ in $(seq 300); do
+            [ "$(find /dev/shm -size +12M | wc -l)" = 3 ] && sleep 0.3 && break
+            sleep 0.1
+        done
+        find /dev/shm -size +12M | wc -l
+        kill $started; wait
+    """
+    command = ["unshare", "--mount", "sh", "-c", script, "sh", *camera]
+    done = subprocess.run(command, env=os.environ | LARGE_FRAMES, capture_output=True, text=True)
+    assert (done.stdout.strip(), done.stderr) == ("3", "")
 
 
 @contextmanager
@@ -89,7 +106,7 @@ def test_compressed_frames_cross_a_network_only_between_static_peers(
     camera = {"source": video, "env": knowing(OWN_ADDRESS)}
     with (
         another_host() as there,
-        closing(Peer(camera=False)) as peer,
+        closing(Peer(["faces/names"], camera=False)) as peer,
         running_node(log.with_name("camera.log"), command=[*there, *CAMERA], **camera),
         running_node(log, **node),
     ):

@@ -1,6 +1,6 @@
 """The installed launch files, read with stand-ins for `launch`, which has no wheels.
 
-The processes that they embed are then really started.
+The processes that they describe are then really started.
 """
 
 import os
@@ -19,7 +19,7 @@ SHARE = "share/face_perception"
 
 
 @pytest.fixture
-def embedded(monkeypatch):
+def launch_nodes(monkeypatch):
     """A launch file's nodes, with each substitution replaced by its text."""
 
     def nodes_of(file, **given):
@@ -79,13 +79,13 @@ def started(node, folder):
     return running_node(log, *arguments, command=command, env=environment, **values)
 
 
-def test_the_node_alone_leaves_its_settings_to_the_parameter_file(embedded):
-    [node] = embedded("face_perception.launch.py")
+def test_the_node_alone_leaves_its_settings_to_the_parameter_file(launch_nodes):
+    [node] = launch_nodes("face_perception.launch.py")
     assert node["parameters"] == [str(installed(f"{SHARE}/config/face_perception.yaml"))]
 
 
-def test_the_camera_and_the_node(embedded, gallery_path, tmp_path):
-    nodes = embedded(
+def test_the_camera_and_the_node(launch_nodes, gallery_path, tmp_path):
+    nodes = launch_nodes(
         "camera.launch.py",
         source=write_video(tmp_path / "hall.avi", [scene(ADA)] * 10),
         field_of_view_deg="60",
@@ -93,21 +93,26 @@ def test_the_camera_and_the_node(embedded, gallery_path, tmp_path):
         image="eye/image_raw",
         gallery=gallery_path,
         allow_gallery_edits="true",
+        depth="eye/range",
+        publish_tf="true",
     )
     [profile] = {path for node in nodes for path in node.get("additional_env", {}).values()}
     assert "segment_size" in Path(profile).read_text()
     with ExitStack() as stack:
-        peer = stack.enter_context(closing(Peer(namespace="head", camera=False)))
+        peer = stack.enter_context(closing(Peer(["faces", "/tf"], namespace="head", camera=False)))
         for node in nodes:
             stack.enter_context(started(node, tmp_path))
         peer.wait_until(lambda: any(f.has_position for m in peer.heard["faces"] for f in m.faces))
         assert peer.heard["faces"][-1].faces[0].name == "Ada"
         assert peer.get("allow_gallery_edits") is True
+        assert peer.node.count_subscribers("/head/eye/range") == 1
+        [head, _] = peer.wait_until(lambda: peer.heard["/tf"])[0].transforms
+        assert head.header.frame_id == "camera"
     assert "XMLPARSER" not in (tmp_path / "camera.log").read_text()
 
 
 @pytest.mark.parametrize("words", readme_commands("ros2"), ids=" ".join)
-def test_the_readmes_launch_lines(embedded, words):
+def test_the_readmes_launch_lines(launch_nodes, words):
     _, package, file, *arguments = words
-    nodes = embedded(file, **dict(argument.split(":=") for argument in arguments))
+    nodes = launch_nodes(file, **dict(argument.split(":=") for argument in arguments))
     assert {node["package"] for node in nodes} == {package}

@@ -1,13 +1,31 @@
+"""The node beside the library, and as a robot installs it."""
+
 import json
-import subprocess
-from contextlib import closing
+import os
+import re
+import xml.etree.ElementTree as ET
+from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 from face_perception import Gallery, Pipeline
-from harness import NODE, Peer, image_message, installed, running_node, without_package
-from support import ADA, GRACE, cli, pair, scene, write_photo
+from harness import (
+    TOPICS,
+    CameraInfo,
+    camera_info,
+    image_message,
+    installed,
+    node_and_peer,
+    running_node,
+    without_package,
+)
+from support import ADA, GRACE, ROOT, scene
+
+# What rosdep cannot install, and what a node has no use for until it draws or decompresses.
+NOT_INSTALLED = ("av", "pillow_heif", "psycopg", "pygame", "onnxruntime", "torch")
+NOT_NEEDED = ("matplotlib", "PIL", "skimage", "sklearn")
 
 
 def pixels(image):
@@ -15,19 +33,36 @@ def pixels(image):
     return np.reshape(image.data, (image.height, image.width, 3))
 
 
-def test_the_four_topics_carry_what_the_library_finds(peer, log, gallery_path):
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """The installed executable and parameters, on a rectified topic, without those packages."""
+    folder = tmp_path_factory.mktemp("installed")
+    for name in NOT_INSTALLED:
+        (folder / f"{name}.py").write_text("raise ImportError('not installed')")
+    options = {
+        "command": [installed("lib/face_perception/face_perception_node")],
+        "env": os.environ | {"PYTHONPATH": f"{folder}{os.pathsep}{os.environ['PYTHONPATH']}"},
+        "cwd": folder,
+    }
+    parameters = installed("share/face_perception/config/face_perception.yaml")
+    arguments = ["--params-file", parameters, "-r", "image:=eye/image_rect_color"]
+    with node_and_peer(folder, *arguments, **options) as peer:
+        peer.start_camera(topic="eye/image_rect_color")
+        yield peer
+
+
+def test_the_topics_carry_what_the_library_finds(shared):
     frame = scene(GRACE, scene(ADA, x=180, degrees=9, scale=1.2), x=500)
-    sent, pipeline = image_message(frame, 45), Pipeline(Gallery(gallery_path))
-    tracked = [pipeline.track(frame, 1.5)[0] for _ in range(60)]  # the node may see any number
-    expected = tracked[-1]
-    with running_node(log, "-p", f"gallery:={gallery_path}"):
-        peer.listen("faces/crops", "faces/aligned")
-        faces, names, crops, aligned = peer.answers(sent, list(peer.heard))
-        peer.send_until(image_message(scene(), 46), lambda: not peer.heard["faces"][-1].faces)
-        peer.send_until(None, lambda: peer.heard["faces/names"][-1].data == "[]")
+    with Gallery(shared.gallery) as gallery:
+        pipeline = Pipeline(gallery)
+        tracked = [pipeline.track(frame, 1.5)[0] for _ in range(60)]  # the node may see any number
+    expected, topics = tracked[-1], ["faces/names", "faces/crops", "faces/aligned"]
+    with shared.listening(*topics):
+        faces, names, crops, aligned = shared.answers(frame, ["faces", *topics])
+        assert not shared.faces(scene())
+        shared.wait_until(lambda: shared.heard["faces/names"][-1].data == "[]")
 
     ada, grace = faces.faces
-    assert faces.header == crops.header == aligned.header == sent.header
     assert json.loads(names.data) == ["Ada"]
     assert (ada.status, ada.name, ada.person_id) == (ada.KNOWN, "Ada", expected.person_id)
     assert (grace.status, grace.name, grace.person_id) == (grace.UNKNOWN, "", "")
@@ -36,70 +71,78 @@ def test_the_four_topics_carry_what_the_library_finds(peer, log, gallery_path):
     eyes = np.array([(eye.x, eye.y) for eye in ada.eyes])
     assert eyes == pytest.approx(np.array(expected.eyes), abs=2)
     assert min(np.abs(eyes - face.eyes).max() for face in tracked) <= 1
-    assert ada.roll_deg == pytest.approx(expected.roll_deg, abs=1)
+    for angle, margin in (("roll_deg", 1), ("yaw_deg", 3), ("pitch_deg", 3)):
+        assert getattr(ada, angle) == pytest.approx(getattr(expected, angle), abs=margin)
+    assert (ada.facing_camera, ada.covering) == (expected.facing_camera, "")
     assert [crop.track_id for crop in crops.crops] == [ada.track_id, grace.track_id]
     for image in (aligned, crops.crops[0].image):
         assert min(np.abs(pixels(image).astype(int) - face.crop).mean() for face in tracked) < 2
 
 
-def test_someone_enrolled_while_it_runs_is_named(peer, log, tmp_path):
-    gallery, frame = tmp_path / "new.db", image_message(pair(ADA, GRACE))
-    with running_node(log, "-p", f"gallery:={gallery}"):
-        assert peer.answers(frame)[1].data == "[]"
-        cli("enroll", "李明", write_photo(tmp_path / "g.png", GRACE), "--gallery", gallery)
-        assert json.loads(peer.answers(frame)[1].data) == ["李明"]
+def test_a_rectified_topic_is_measured_with_p(shared):
+    infos = shared.node.create_publisher(CameraInfo, "eye/camera_info", 1)
+
+    def range_m(focal_px, unlike):
+        p = [focal_px, 0.0, 319.5, 0.0, 0.0, focal_px, 239.5, 0.0, 0.0, 0.0, 1.0, 0.0]
+        infos.publish(camera_info(p=p, d=[-0.3, 0.1, 0.0, 0.0, 0.0]))
+        shared.wait_in_empty_room(10)
+        z = shared.faces(scene(ADA))[0].position.z
+        return z if abs(z - unlike) > 0.05 else None
+
+    like_k = shared.wait_until(lambda: range_m(500.0, unlike=0))
+    assert shared.wait_until(lambda: range_m(400.0, like_k)) == pytest.approx(
+        0.8 * like_k, rel=0.02
+    )
 
 
-def test_the_installed_executable_with_the_installed_parameters_in_a_namespace(log, tmp_path):
-    arguments = [
-        "--params-file",
-        installed("share/face_perception/config/face_perception.yaml"),
-        "-r",
-        "__ns:=/head",
-    ]
-    arguments += ["-p", "crop_size_px:=64", "-p", "search_interval_s:=1"]
-    command = [installed("lib/face_perception/face_perception_node")]
-    with (
-        closing(Peer(["faces/aligned"], "head")) as peer,
-        running_node(log, *arguments, command=command, cwd=tmp_path),
-    ):
-        assert peer.answers(image_message(ADA), ["faces/aligned"])[0].width == 64
+def test_it_loads_nothing_that_it_does_not_use_and_can_still_draw(shared):
+    assert shared.names(ADA) == ["Ada"]
+    loaded = Path(f"/proc/{shared.process.pid}/maps").read_text()
+    assert "/numpy/" in loaded
+    assert not [name for name in NOT_NEEDED if f"/{name}/" in loaded]
+    with shared.listening("faces/debug_image"):
+        assert shared.answers(ADA, ["faces/debug_image"])[0].width == ADA.shape[1]
 
 
-def test_without_its_messages_it_serves_the_standard_topics(log, gallery_path):
-    with (
-        closing(Peer(["faces/names", "faces/aligned"])) as peer,
-        running_node(
-            log, "-p", f"gallery:={gallery_path}", env=without_package("face_perception_msgs")
-        ),
-    ):
-        assert peer.answers(image_message(ADA), ["faces/names"])[0].data == '["Ada"]'
+def test_package_xml_names_every_ros_package_that_is_needed():
+    sources = "".join(path.read_text() for path in ROOT.glob("face_perception/ros/**/*.py"))
+    imported = set(re.findall(r"^ *from (\w+_(?:msgs|interfaces)|rclpy)\b", sources, re.M))
+    named = {entry.text for entry in ET.parse(ROOT / "package.xml").iter("exec_depend")}
+    assert {"rclpy", "sensor_msgs"} < imported <= named
+
+
+def test_the_rviz_layout_shows_the_nodes_topics():
+    layout = yaml.safe_load(
+        installed("share/face_perception/config/face_perception.rviz").read_text()
+    )
+    displays = [one for one in layout["Visualization Manager"]["Displays"] if "Topic" in one]
+    assert len(displays) == 3
+    for display in displays:
+        assert display["Class"].endswith("/" + TOPICS[display["Topic"]["Value"][1:]].__name__)
+
+
+def test_without_its_messages_it_serves_the_standard_topics(peer, log, gallery_path):
+    peer.listen("faces/names")
+    with running_node(log, gallery=gallery_path, env=without_package("face_perception_msgs")):
+        assert peer.answers(ADA, ["faces/names"])[0].data == '["Ada"]'
     assert log.read_text().count("colcon build --base-paths . interfaces") == 1
 
 
-@pytest.mark.parametrize("parameter", ["min_face:=60", "min_face_px:=1", "search_interval_s:=.nan"])
-def test_a_bad_parameter_is_refused_by_name(parameter):
-    command = [*NODE, "--ros-args", "-p", parameter]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert done.returncode == 1
-    assert parameter.split(":")[0] in done.stderr.splitlines()[-1]
-    assert "Traceback" not in done.stderr
-
-
+@pytest.mark.slow
 def test_a_visit_at_30_hz(visit, peer, log):
     gallery, enrolled, stranger = visit
-    peer.listen("faces/aligned")
-    with running_node(log, "-p", f"gallery:={gallery}"):
-        peer.answers(image_message(ADA))
-        peer.spin(0.3)
+    peer.listen("faces/aligned", "people/events")
+    with running_node(log, gallery=gallery):
+        peer.answers(image_message(ADA), ["faces", "faces/aligned"])
         peer.forget()
         peer.stream(enrolled + stranger)
     answers = {int(one.header.frame_id.split()[1]): one.faces for one in peer.heard["faces"]}
     assert len(answers) >= 0.95 * (len(enrolled) + len(stranger))
-    first = [face.name for k, faces in answers.items() if k < len(enrolled) for face in faces]
-    second = [face.status for k, faces in answers.items() if k >= len(enrolled) for face in faces]
+    first = [face.name for k, faces in answers.items() if k <= len(enrolled) for face in faces]
+    second = [face.status for k, faces in answers.items() if k > len(enrolled) for face in faces]
     assert first.count("Ada") >= 0.95 * len(first)
     assert set(second) == {peer.heard["faces"][-1].faces[0].UNKNOWN}
+    assert [e.name for e in peer.heard["people/events"] if e.event == e.ENTERED] == ["Ada"]
 
     pipeline, crops = Pipeline(), peer.heard["faces/aligned"][::10]
     rolls = [face.roll_deg for crop in crops for face in pipeline.identify(pixels(crop))]

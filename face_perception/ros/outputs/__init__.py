@@ -2,21 +2,25 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 
 from rclpy.node import Node
 
 from face_perception.ros import optional
 from face_perception.ros.outputs import own, standard
 from face_perception.ros.outputs.markers import Markers
-from face_perception.ros.outputs.result import Output, Result
+from face_perception.ros.outputs.presence import People, PeopleEvents
+from face_perception.ros.outputs.result import Result
 from face_perception.ros.outputs.ros4hri import Ros4Hri
+from face_perception.ros.outputs.topic import Output
+from face_perception.ros.outputs.transforms import transforms_topic
 from face_perception.ros.outputs.vision import detections_topic
 from face_perception.settings import Settings
 
-_SWITCHED: dict[str, tuple[str, Callable[..., Output]]] = {
-    "publish_vision_msgs": ("vision_msgs", detections_topic),
-    "publish_ros4hri": ("hri_msgs", Ros4Hri),
+# By the package of its messages: an output, and the settings of which any turns it on.
+_SWITCHED: dict[str, tuple[Callable[..., Output], tuple[str, ...]]] = {
+    "vision_msgs": (detections_topic, ("publish_vision_msgs",)),
+    "tf2_msgs": (transforms_topic, ("publish_tf", "publish_ros4hri")),
+    "hri_msgs": (Ros4Hri, ("publish_ros4hri",)),
 }
 
 
@@ -27,43 +31,38 @@ class Outputs:
         self._node, self._lock = node, threading.Lock()
         self._always: list[Output] = [
             standard.names_topic(node),
-            *(own.topics(node) if optional.msg else ()),
+            *((*own.topics(node), People(node), PeopleEvents(node)) if optional.msg else ()),
             *standard.image_topics(node),
             Markers(node),
         ]
         self._switched: dict[str, Output] = {}
-        self._last: Result | None = None
         self.use(settings)
 
     def use(self, settings: Settings) -> None:
         """Raises, and changes nothing, if a package is missing."""
         wanted = {
-            name: optional.messages_of(package, name)
-            for name, (package, _) in _SWITCHED.items()
-            if getattr(settings, name)
+            package: optional.messages_of(package, switch)
+            for package, (_, switches) in _SWITCHED.items()
+            for switch in switches
+            if getattr(settings, switch)
         }
         with self._lock:
-            for name in self._switched.keys() - wanted.keys():
-                output = self._switched.pop(name)
-                if self._last:
-                    output.end_tracks(_without_faces(self._last))
-                output.close()
-            for name in wanted.keys() - self._switched.keys():
-                self._switched[name] = _SWITCHED[name][1](self._node, wanted[name])
+            for package in self._switched.keys() - wanted.keys():
+                self._switched.pop(package).close()
+            for package, messages in wanted.items():
+                if package not in self._switched:
+                    self._switched[package] = _SWITCHED[package][0](self._node, messages)
 
-    def publish(self, result: Result) -> None:
+    @property
+    def wants_color(self) -> bool:
         with self._lock:
-            self._last = result
+            return any(output.wants_color for output in (*self._always, *self._switched.values()))
+
+    def publish(self, result: Result, on_error: Callable[[str, Exception], None]) -> None:
+        """An output that fails does not hold up the others."""
+        with self._lock:
             for output in (*self._always, *self._switched.values()):
-                output.publish(result)
-
-    def end_tracks(self) -> None:
-        with self._lock:
-            if self._last:
-                for output in (*self._always, *self._switched.values()):
-                    output.end_tracks(_without_faces(self._last))
-            self._last = None
-
-
-def _without_faces(result: Result) -> Result:
-    return replace(result, faces=(), track_ids=set())
+                try:
+                    output.publish(result)
+                except Exception as error:
+                    on_error(f"cannot publish {output.name}", error)

@@ -7,23 +7,31 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from face_perception.display.colors import COLORS
 from face_perception.face import Face
-from face_perception.ros.outputs.result import Result, Topic
+from face_perception.ros.outputs.geometry import point_of
+from face_perception.ros.outputs.result import FrameResult, Result
+from face_perception.ros.outputs.topic import Topic
 
 _HEAD_M, _TEXT_M = 0.18, 0.08
 
 
 class Markers(Topic):
     def __init__(self, node: Node) -> None:
-        super().__init__(node, MarkerArray, "faces/markers", _markers)
+        super().__init__(node, MarkerArray, "faces/markers")
+        self._showing = False
 
-    def end_tracks(self, last: Result) -> None:
-        self.publish(last)
+    def publish(self, result: Result) -> None:
+        """When the frames stop, one last message clears the view."""
+        has_frame = isinstance(result, FrameResult)
+        if (has_frame or self._showing) and self.heard:
+            self.send(_markers(result))
+        self._showing = has_frame
 
 
 def _markers(result: Result) -> MarkerArray:
     markers = [Marker(header=result.header, action=Marker.DELETEALL)]
     for face in result.faces:
-        if head := result.position(face):
+        if face.position_m:
+            head = point_of(face.position_m)
             above = Point(x=head.x, y=head.y - _HEAD_M, z=head.z)
             label = _marker(result, face, "labels", Marker.TEXT_VIEW_FACING, above, _TEXT_M)
             label.text = face.label

@@ -7,17 +7,18 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
 from face_perception.ros.images import image_message
-from face_perception.ros.outputs.result import Result, Topic
+from face_perception.ros.outputs.result import FrameResult, Result
+from face_perception.ros.outputs.topic import FrameTopic, PictureTopic
 
 
-def names_topic(node: Node) -> Topic:
-    return Topic(node, String, "faces/names", _names)
+def names_topic(node: Node) -> FrameTopic:
+    return FrameTopic(node, String, "faces/names", _names)
 
 
-def image_topics(node: Node) -> list[Topic]:
+def image_topics(node: Node) -> list[FrameTopic]:
     return [
-        Topic(node, Image, "faces/aligned", _largest_crop),
-        Topic(node, Image, "faces/debug_image", _debug_image, depth=2),
+        PictureTopic(node, Image, "faces/aligned", _largest_crop),
+        PictureTopic(node, Image, "faces/debug_image", _debug_image, depth=2),
     ]
 
 
@@ -30,8 +31,8 @@ def _largest_crop(result: Result) -> Image | None:
     return image_message(result.header, result.faces[0].crop) if result.faces else None
 
 
-def _debug_image(result: Result) -> Image:
+def _debug_image(result: FrameResult) -> Image:
     from face_perception.display.drawing import annotated  # its fonts load only once someone looks
 
-    picture = annotated(result.bgr, result.faces, rotate=result.settings.rotate)
+    picture = annotated(result.pixels, result.faces, rotate=result.pipeline.settings.rotate)
     return image_message(result.header, picture)

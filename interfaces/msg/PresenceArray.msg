@@ -1,0 +1,3 @@
+# Who is here now.
+std_msgs/Header header  # of the latest frame
+Presence[] people
