@@ -16,6 +16,8 @@ _LIKE_POSE_DEG = 25.0
 _LIKE_WEIGHT = 0.5  # a view with this share of another's weight is of a like quality
 # Views of one kind, moments apart, score far above what the stranger rate asks for.
 _LIKE_VIEWS_SHARE = 0.1
+_OUTLINE_LASTS_S = 1.5
+_TWO_CUES_PENALTY = 2.0  # two scores of a stranger add up to 6.6 as seldom as one reaches 4.6
 
 
 class Continuity(Enum):
@@ -38,12 +40,17 @@ class References:
 
         `unbroken` says that the face has not changed abruptly in any frame since the last view.
         """
-        if like := self._like(view):
+        like = self._like(view)
+        both_clear = view.is_clear and (like or self.views[0]).is_clear
+        if like and view.quality.flaw is None:
             margin = like.score(view) - threshold(rate * _LIKE_VIEWS_SHARE)
+            if margin < 0 and not both_clear:
+                margin += like.outline_score(view)
         else:
             margin = max(self.best_score(view), self._last.score(view)) - threshold(rate)
-        both_clear = view.is_clear and (like or self.views[0]).is_clear
-        if margin >= 0 or (unbroken and not like and not both_clear):
+            if margin < 0 and not both_clear:
+                margin = 0.0 if unbroken else self._with_outline(view, margin, rate)
+        if margin >= 0:
             return Continuity.SAME, margin
         return Continuity.OTHER if both_clear else Continuity.UNSURE, margin
 
@@ -57,6 +64,13 @@ class References:
             self.views.append(view)
             if len(self.views) > _MAX_REFERENCES:
                 del self.views[1]  # the first is the one that carries the name
+
+    def _with_outline(self, view: View, margin: float, rate: float) -> float:
+        """The margin of a poor view after an abrupt change, with the head's outline counted in."""
+        if view.at_s - self._last.at_s > _OUTLINE_LASTS_S:
+            return margin
+        outline = self._last.outline_score(view)
+        return max(outline - threshold(rate), margin + outline - _TWO_CUES_PENALTY)
 
     def _like(self, view: View) -> View | None:
         return next((earlier for earlier in self.views if same_kind(earlier, view)), None)

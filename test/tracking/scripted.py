@@ -18,6 +18,7 @@ from face_perception.tracking.tracker import Tracker
 
 RATE, FRAME_S = 0.01, 1 / 30
 _APPEARANCES = np.random.default_rng(0).standard_normal((100, 4096), np.float32)
+_OUTLINES = np.random.default_rng(0).integers(0, 256, (100, 32, 32), np.uint8)
 
 
 class Recognizer:
@@ -48,15 +49,22 @@ def gallery(names):
 
 
 class Seen:
-    """An observation. Those with the same `shot` look alike, and others differ abruptly."""
+    """An observation. Those with the same `shot` look alike, and others differ abruptly.
+
+    Those with the same `head` have the same outline. It is the shot's own unless given.
+    """
 
     recognizer = Recognizer()
 
-    def __init__(self, x=100, shot=0, yaw=0, covering=None, weight=1.0, flaw=None, **scores):
+    def __init__(
+        self, x=100, shot=0, yaw=0, covering=None, weight=1.0, flaw=None, head=None, **scores
+    ):
         points, appearance = 40 * MEAN_FACE + [x, 100], _APPEARANCES[shot]
         self.landmarks = Landmarks(points, 9.0, appearance, yaw_deg=yaw, covering=covering)
         poor = flaw or covering or ("poor" if abs(yaw) > 30 or weight < 0.5 else None)
         self.quality = SimpleNamespace(flaw=flaw, enrollment_flaw=poor, weight=weight)
+        outline = _OUTLINES[shot if head is None else head]
+        self.frame = SimpleNamespace(gray=SimpleNamespace(view=lambda *_: outline))
         self._embedding, self.embedded = embedding(**scores), False
 
     @property

@@ -34,6 +34,15 @@ CASES = {
         ["A1"],
     ),
     "sudden blur": ([(1, A), (3, {"A": 5, "P": 20, "weight": 0.2, "shot": 1}), (1, A)], ["A1"]),
+    "a jump to a profile that only its outline links": (
+        [(1, A), (2, {"P": 20, "yaw": 80, "flaw": "turned away", "shot": 1, "head": 0}), (1, A)],
+        ["A1"],
+    ),
+    "a cut from one profile to another": (
+        [(1, A), (1, {"P": 1, "yaw": 80}), (0.5, {"Q": 1, "yaw": 80, "shot": 1})],
+        ["A1", "?1"],
+    ),
+    "a clear stranger with the same outline": ([(1, A), (1, S | {"head": 0})], ["A1", "?2"]),
     "a cut to a stranger": ([(1, A), (1, S)], ["A1", "?2"]),
     "a cut to someone known": ([(1, A), (1, B)], ["A1", "B2"]),
     "one frame of someone else": ([(1, A), (0, B), (1, A)], ["A1", "B2", "A1"]),
