@@ -100,6 +100,8 @@ class Settings:
     def __post_init__(self) -> None:
         for setting in fields(self):
             value = typed(setting.name, getattr(self, setting.name), type(setting.default))
+            if isinstance(value, str) and "choices" in setting.metadata:
+                value = value.strip().lower()
             _check_limits(setting.name, value, setting.metadata)
             if isinstance(value, str):
                 _check_text(setting.name, value)
@@ -201,4 +203,6 @@ def _shown(value: Any) -> str:
     """Short, and without any password: a URL may be given to the wrong setting."""
     if isinstance(value, str):
         return repr(without_password(value)[:_MAX_SHOWN_LETTERS])
+    if value is None:
+        return "no value"
     return f"a {type(value).__name__}" if isinstance(value, Collection) else str(value)

@@ -35,6 +35,7 @@ def test_the_shipped_file_and_the_manual_give_every_default():
     [
         "min_face_px: 60",
         "min_face_px: 060",
+        "min_face_px: 60\nrecognizer: HOG-BOW",
         "shared: &size {ros__parameters: {min_face_px: 60}}\nface_perception: *size",
         "min_face_px: 60.0\nmax_stranger_rate: 1e-2\ngallery:\n",
         "/**:\n  ros__parameters:\n    min_face_px: 60\n    use_sim_time: true",
@@ -65,6 +66,8 @@ def test_a_whole_number_serves_as_a_float():
         ("gallery: 7", "gallery must be text"),
         ("- a list", "name: value"),
         ("a: [", "line 1"),
+        ("rotate:\xa090\ngallery: g.db", "a no-break space"),
+        ("autostart:", "true or false, got no value"),
         ("min_face_px:60", "a space after the colon"),
         ("a:\n\tb: 1", "line 2: YAML allows no tab"),
         (r'gallery: "D:\temp\new.db"', "line 1: .* between single quotes"),

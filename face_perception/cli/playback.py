@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from face_perception.cli.gallery import open_gallery
 from face_perception.cli.outcome import PARTIAL, SUCCESS, reason_of
 from face_perception.cli.results import json_line, printable, save_crops, summary
-from face_perception.cli.startup import open_gallery, open_pipeline, say_if_empty
+from face_perception.cli.startup import open_pipeline, say_if_empty
 from face_perception.display.window import NoWindowError, Window
 from face_perception.errors import GalleryError, ImageError
 from face_perception.face import Face
@@ -53,7 +54,10 @@ def play_source(address: str, settings: Settings, outputs: Outputs, temporary: b
         if record.exists() and "://" not in address and _is_same_file(record, address):
             raise ImageError(f"cannot record to {record}: it is the video being read")
         check_recording_path(record, outputs.overwrite)
-    gallery = open_gallery(settings, "window", temporary)
+    gallery = open_gallery(settings, "window")
+    if temporary:
+        with gallery as lasting:
+            gallery = lasting.temporary_copy()
     pipeline = open_pipeline(settings, settings.threads, gallery)
     pipeline.warm_up()
     source = open_source(address)

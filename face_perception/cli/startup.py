@@ -2,6 +2,7 @@
 
 import logging
 
+from face_perception.cli.gallery import open_gallery
 from face_perception.gallery import Gallery
 from face_perception.pipeline import Pipeline
 from face_perception.runtime.compiling import announce_compiling
@@ -11,14 +12,10 @@ from face_perception.threads import use_cores
 _log = logging.getLogger(__name__)
 
 
-def open_gallery(settings: Settings, origin: str, temporary: bool = False) -> Gallery:
-    return Gallery() if temporary else Gallery(settings.gallery_path)
-
-
 def open_pipeline(settings: Settings, cores: int = 1, gallery: Gallery | None = None) -> Pipeline:
     use_cores(cores)
     announce_compiling(_log.info)
-    return Pipeline(gallery or open_gallery(settings, "command line"), settings)
+    return Pipeline(gallery or open_gallery(settings), settings)
 
 
 def say_if_empty(pipeline: Pipeline) -> None:

@@ -1,4 +1,4 @@
-"""Spreads batch work over the cores. The kernels, OpenCV and BLAS all let go of the GIL."""
+"""Spreads batch work over the cores. The kernels, OpenCV and BLAS all release the GIL."""
 
 import os
 from collections import deque
@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -32,6 +31,8 @@ def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Ite
 
 def each(title: str, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
     """`in_parallel`, with a progress bar on a terminal."""
+    from tqdm import tqdm
+
     items = list(items)
     return list(tqdm(in_parallel(work, items), title, len(items), leave=False, disable=None))
 

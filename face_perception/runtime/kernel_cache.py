@@ -5,6 +5,7 @@ bounds its version.
 """
 
 import hashlib
+import importlib
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from typing import Any
 
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 _OPTIONS_FILE = str(Path(__file__).with_name("kernels.py"))
 _CONSTANT_TYPES = (int, float, complex, str, tuple, np.generic)
@@ -28,8 +30,12 @@ def enable_cache(dispatcher: Any) -> None:
 
 class _KernelCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler, and SciPy with it. Compiled code needs only
+        # the memory runtime and the symbols that the hashing module defines.
+        importlib.import_module("numba.cpython.hashing")
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()

@@ -42,6 +42,8 @@ def read_parameters(path: Path, names: Collection[str]) -> dict[str, Any]:
             problem = _BACKSLASH_CURE
         elif "'\\t'" in problem:
             problem = "YAML allows no tab here. Use spaces"
+        elif ":\xa0".encode() in data:
+            problem += ". A colon has a no-break space after it: type a plain space"
         mark = error.problem_mark
         raise SettingsError(f"line {mark.line + 1}: {problem}" if mark else problem) from None
     except (ValueError, OverflowError):  # only an escape for a character that does not exist

@@ -87,6 +87,17 @@ def test_a_mistake_is_explained(command, arguments, code, message):
     assert message in command(*arguments, code=code).said
 
 
+def test_a_photo_from_compiled_kernels_loads_only_what_it_uses(gallery_path, tmp_path):
+    photo = write_photo(tmp_path / "a.png", ADA)
+    cli("identify", photo, "--gallery", gallery_path)  # compiles what the fixture has not
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = cli("identify", photo, "--gallery", gallery_path, env=environment)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numba" in loaded
+    unused = {"av", "matplotlib", "pillow_heif", "pygame", "scipy.linalg", "sklearn", "tqdm"}
+    assert not loaded & unused
+
+
 def test_help_loads_no_heavy_library():
     script = (
         "import sys, face_perception.cli.main; print({'cv2', 'numpy', 'yaml'} & {*sys.modules})"
