@@ -39,6 +39,7 @@ def track_ms(pipeline: Pipeline, frames: list[ColorImage], start_s: float, *sens
 def stages(pipeline: Pipeline, photos: list[ColorImage]) -> None:
     """An observation computes its quality and its embedding when they are first read."""
     seen = []
+    pipeline.identify(photos[0])  # loads the kernels
     rows = [
         [
             "detection, alignment and head pose",
