@@ -42,9 +42,10 @@ lint: $(TEST_ENV)/installed
 
 # Measures again, and writes test/baseline.json and the tables in docs/.
 figures: $(TEST_ENV)/installed
-	$(TEST_ENV)/bin/face-perception evaluate --model "$(FACE_PERCEPTION_SFACE)" \
+	rm -rf evaluation/figures
+	$(TEST_ENV)/bin/face-perception evaluate --output evaluation/figures --model "$(FACE_PERCEPTION_SFACE)" \
 		$(or $(ARGS),--only pipeline --only recognizers --only ablations) >/dev/null
-	$(TEST_ENV)/bin/python tools/write_figures.py evaluation/results.md
+	$(TEST_ENV)/bin/python tools/write_figures.py evaluation/figures/results.md
 
 benchmark: environment $(PEER_ENV)/installed
 	$(IN_WORKSPACE) $(TEST_ENV)/bin/python benchmarks/run.py $(FACE_PERCEPTION_DATA) \
