@@ -17,9 +17,9 @@ _MAX_SHOWN_LETTERS = 60
 _KINDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 
 
-def _setting(default: Any, description: str, use: str, live: bool = False, **limits: Any) -> Any:
+def _setting(default: Any, meaning: str, use: str, live: bool = False, **limits: Any) -> Any:
     """`use` groups the flags of a command. A `live` setting can change while the pipeline runs."""
-    metadata = {"help": description, "use": use, "live": live, **limits}
+    metadata = {"help": meaning, "use": use, "live": live, **limits}
     return field(default=default, repr=not metadata.get("secret"), metadata=metadata)
 
 

@@ -9,6 +9,6 @@ def use_one_core() -> None:
 
 
 def use_cores(count: int) -> None:
-    """For the whole process, so the shells call it and the library does not."""
+    """It holds for the whole process, so the commands and nodes call it, not the library."""
     cv2.setNumThreads(count)
     threadpool_limits(count)

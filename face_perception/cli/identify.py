@@ -94,8 +94,8 @@ def _each_photo(
 
 
 def _common_folder(paths: Sequence[Path]) -> Path:
-    folders = [_absolute(path if os.path.isdir(path) else path.parent) for path in paths]  # noqa: PTH112
-    return Path(os.path.commonpath(folders))
+    is_folder = os.path.isdir  # Path.is_dir raises for a path that may not be read
+    return Path(os.path.commonpath([_absolute(p if is_folder(p) else p.parent) for p in paths]))
 
 
 def _absolute(path: Path) -> Path:

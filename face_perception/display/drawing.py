@@ -9,7 +9,7 @@ import numpy as np
 from face_perception.display.canvas import MIN_TEXT_PX, Canvas
 from face_perception.display.colors import COLORS, DIRECTION_COLOR, EYE_COLOR, Color
 from face_perception.display.layout import place_labels, shared_area
-from face_perception.display.text import text_tile
+from face_perception.display.text import text_tile, wrapped_tile
 from face_perception.face import Face
 from face_perception.imaging.arrays import Array, ColorImage, Image, Points
 from face_perception.imaging.geometry import (
@@ -128,8 +128,7 @@ def _draw_marks(canvas: Canvas, faces: Sequence[Face], top_px: int, bottom_px: i
         for draw in (draw_box, draw_eye_pair, draw_eyes, draw_direction):
             draw(canvas, face)
     boxes = face_rectangles(canvas, faces)
-    size_px = _label_px(canvas, boxes)
-    tiles = [text_tile(label_text(face), size_px, COLORS[face.status]) for face in faces]
+    tiles = _label_tiles(canvas, faces, boxes)
     area = np.array([0, top_px, canvas.width, canvas.height - bottom_px])
     labels = place_labels(boxes, [tile.shape[1::-1] for tile in tiles], area)
     for face, box, label in zip(faces, boxes, labels, strict=True):
@@ -153,6 +152,21 @@ def _draw_crops(canvas: Canvas, faces: Sequence[Face], taken: Array, footer_px: 
         crop = Canvas(face.crop, mirror=canvas.mirror, fit=(side, side)).pixels
         cv2.rectangle(crop, (0, 0), (side - 1, side - 1), COLORS[face.status], canvas.line_px)
         canvas.paste(crop, slot[0], top)
+
+
+def _label_tiles(canvas: Canvas, faces: Sequence[Face], boxes: Array) -> list[ColorImage]:
+    """A label that would reach over to another face is made narrow, so that it is not misread."""
+    size_px, tiles = _label_px(canvas, boxes), []
+    for index, (face, box) in enumerate(zip(faces, boxes, strict=True)):
+        text, color = label_text(face), COLORS[face.status]
+        tile = text_tile(text, size_px, color)
+        middle, reach = (box[0] + box[2]) / 2, tile.shape[1] / 2
+        column = np.array([[middle - reach, box[1] - len(tile), middle + reach, box[3]]])
+        if shared_area(column, np.delete(boxes, index, axis=0)):
+            small_px = max(MIN_TEXT_PX, size_px * 3 // 4)
+            tile = wrapped_tile(text, small_px, color, round(box[2] - box[0]))
+        tiles.append(tile)
+    return tiles
 
 
 def _label_px(canvas: Canvas, boxes: Array) -> int:

@@ -7,9 +7,11 @@ import numpy as np
 from face_perception.imaging.arrays import Array
 
 # Where a label may go, from its place above the face: in its own widths and heights.
-_STEPS = np.array([(x / 2, y) for x in range(-6, 7) for y in range(-12, 13)])
-# What it costs to cover a whole label's area, in label heights of distance from the own face.
-_FACE_COST, _LABEL_COST = 12, 1e6
+_STEPS = np.array([(x / 2, y / 2) for x in range(-6, 7) for y in range(-20, 21)])
+# Costs, in face widths of distance. They were chosen by eye, on a picture of a dense crowd.
+_FACE_COST, _LABEL_COST = 1.5, 1e6  # for covering as much as the label's own area
+_BELOW_COST = 0.3
+_SIDEWAYS_WEIGHT = 5  # a label that is beside its face is read as the neighbour's
 
 
 def place_labels(faces: Array, sizes: Sequence[tuple[int, int]], area: Array) -> Array:
@@ -27,8 +29,10 @@ def place_labels(faces: Array, sizes: Sequence[tuple[int, int]], area: Array) ->
             options = _inside(np.vstack([above, below, above + _STEPS * size]), size, area)
             covered = _FACE_COST * shared_area(options, faces)
             covered += _LABEL_COST * shared_area(options, labels[:index])
-            distance = np.minimum(*(np.hypot(*(options[:, :2] - at).T) for at in (above, below)))
-            label = options[np.argmin(covered / np.prod(size) + distance / size[1])]
+            weights = np.array([_SIDEWAYS_WEIGHT, 1]) / (face[2] - face[0])
+            from_above, from_below = (abs(options[:, :2] - at) @ weights for at in (above, below))
+            distance = np.minimum(from_above, from_below + _BELOW_COST)
+            label = options[np.argmin(covered / np.prod(size) + distance)]
         labels[index] = label
     return labels
 

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import textwrap
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from face_perception.display.colors import Color
 from face_perception.imaging.arrays import ColorImage
 
 _log = logging.getLogger(__name__)
+_LETTER_WIDTH = 0.55  # of the font's size, on average
+_MIN_LINE_LETTERS = 12  # so that most words stay whole
 _USUAL_FONT = str(Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf")
 
 
@@ -31,6 +34,17 @@ def text_tile(text: str, size_px: int, background: Color) -> ColorImage:
     for (run, font), x in zip(runs, starts, strict=False):
         ImageDraw.Draw(tile).text((x, margin + 0.85 * size_px), run, "white", font, anchor="ls")
     return np.asarray(tile)
+
+
+def wrapped_tile(text: str, size_px: int, background: Color, width_px: int) -> ColorImage:
+    """`text_tile` in centred lines of about that width."""
+    letters = max(_MIN_LINE_LETTERS, round(width_px / (_LETTER_WIDTH * size_px)))
+    lines = [text_tile(line, size_px, background) for line in textwrap.wrap(text, letters)]
+    tile = np.full((len(lines), len(lines[0]), max(line.shape[1] for line in lines), 3), background)
+    for row, line in zip(tile, lines, strict=True):
+        left = (row.shape[1] - line.shape[1]) // 2
+        row[:, left : left + line.shape[1]] = line
+    return np.vstack(list(tile)).astype(np.uint8)
 
 
 def _drawable(letter: str) -> str:

@@ -101,7 +101,7 @@ class Recorder:
         self._container = self._av.open(
             f"file:{self._path}", "w", kind.container, container_options=kind.container_options
         )
-        options = dict(_CODEC_OPTIONS[kind.codec])
+        options = _CODEC_OPTIONS[kind.codec] | {"colorspace": "smpte170m"}  # OpenCV's YUV
         self._stream = self._container.add_stream(kind.codec, self._rate, options=options)
         codec = self._stream.codec_context
         # Browsers play only 4:2:0 colour, which needs even sides.

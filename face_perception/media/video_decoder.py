@@ -64,15 +64,14 @@ class VideoDecoder:
             return
         pixel_aspect, orientation = self._display(first)
         reformatter, time_base = VideoReformatter(), self._stream.time_base
-        for frame in _deinterlaced(itertools.chain([first], frames), time_base):
-            width = max(1, round(frame.width * pixel_aspect))
-            try:
+        try:
+            for frame in _deinterlaced(itertools.chain([first], frames), time_base):
+                width = max(1, round(frame.width * pixel_aspect))
                 bgr = reformatter.reformat(frame, width, frame.height, "bgr24").to_ndarray()
-            except (av.FFmpegError, ValueError):
-                self.errors += 1
-                continue
-            time_s = None if frame.pts is None else float(frame.pts * time_base)
-            yield time_s, np.ascontiguousarray(orientation.apply(bgr))
+                time_s = None if frame.pts is None else float(frame.pts * time_base)
+                yield time_s, np.ascontiguousarray(orientation.apply(bgr))
+        except (av.FFmpegError, ValueError):  # a pixel format that FFmpeg cannot convert
+            self.errors += 1
 
     def close(self) -> None:
         with av.logging.Capture():
@@ -110,7 +109,7 @@ class VideoDecoder:
                 yield packet
 
     def _display(self, frame: Any) -> tuple[float, Orientation]:
-        """The width of a pixel over its height, and how to turn the picture."""
+        """The width of a pixel over its height, and how to make the picture upright."""
         aspect, matrix = self._stream.sample_aspect_ratio, (1.0, 0.0, 0.0, 1.0)
         if not hasattr(frame, "rotation"):
             aspect, matrix = self._display_in_summary()

@@ -23,7 +23,7 @@ def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Ite
     with threadpool_limits(1), ThreadPoolExecutor(core_count()) as pool:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 2 * core_count():
+            if len(pending) > 4 * core_count():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

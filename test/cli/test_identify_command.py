@@ -1,14 +1,18 @@
+import shutil
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
 
 from face_perception import Pipeline, Status
 from face_perception.display.colors import COLORS
 from face_perception.media import photos
 from face_perception.runtime.budget import Budget
-from support import ADA, GRACE, pair, write_photo
+from support import ADA, COMMAND, GRACE, cli, pair, write_photo
 
 
 def files_in(folder):
@@ -89,3 +93,23 @@ def test_large_photos_are_not_held_together(tmp_path, monkeypatch, room_for, tog
         threading.Thread(target=read_second).start()
         assert second_is_read.wait(10 if together else 0.3) == together
     assert second_is_read.wait(10)
+
+
+@pytest.mark.slow
+def test_a_folder_of_the_largest_photos_takes_under_one_and_a_half_gigabytes(tmp_path):
+    cli("identify", write_photo(tmp_path / "small.png", ADA))  # compiles what is not cached
+    large = np.full((10_575, 14_100), 110, np.uint8)
+    large[:300, :250] = cv2.cvtColor(ADA, cv2.COLOR_BGR2GRAY)
+    (folder := tmp_path / "large").mkdir()
+    cv2.imwrite(str(folder / "a.jpg"), cv2.cvtColor(large, cv2.COLOR_GRAY2BGR))
+    shutil.copy(folder / "a.jpg", folder / "b.jpg")
+    # A small process starts it, since a child's peak counts its parent's memory at the fork.
+    script = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+    command = [sys.executable, "-c", script, *COMMAND, "identify", folder]
+    *lines, peak_kib = subprocess.check_output(command, text=True).splitlines()
+    assert len(lines) == 2
+    assert int(peak_kib) * 1024 < 1.5e9

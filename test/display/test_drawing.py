@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pictures import KNOWN, shows, where
 
+from face_perception import Status
 from face_perception.display.canvas import Canvas
 from face_perception.display.colors import DIRECTION_COLOR
 from face_perception.display.drawing import annotated, draw_faces, label_text
@@ -105,6 +106,16 @@ def test_labels_stay_in_the_picture_and_never_cover_each_other(crowd):
     labels, own_areas = place_labels(faces, sizes, area), [w * h for w, h in sizes]
     assert shared_area(labels, labels).tolist() == own_areas
     assert shared_area(labels, area[None]).tolist() == own_areas
+
+
+def test_a_long_name_does_not_reach_over_to_a_neighbour(ada):
+    named = replace(ada, name="Maximiliana Rodriguez-Oyelaran de la Cruz")
+    left, right, nose, *mouth = map(tuple, (ada.points + np.array([130, 0])).tolist())
+    neighbour = replace(ada, eyes=(left, right), nose=nose, mouth=mouth, status=Status.UNKNOWN)
+    alone, beside = (
+        where(draw_faces(scene(), faces), KNOWN) for faces in ([named], [named, neighbour])
+    )
+    assert beside[:, 1].max() < ada.box[0] + 130 < alone[:, 1].max()
 
 
 def test_a_label_goes_above_its_face_or_else_below():
