@@ -36,6 +36,7 @@ from harness import (
     running_node,
     stamped,
 )
+from postgres import Postgres
 from support import write_video
 
 SECONDS, FEATURE_SECONDS = 6, 2
@@ -108,9 +109,11 @@ def ten_faces(pipeline: Pipeline, frames: list[np.ndarray]) -> list[np.ndarray]:
     return [np.tile(np.pad(head, ((56, 56), (0, 0), (0, 0))), (2, 5, 1)) for head in heads]
 
 
-def load_while_playing(peer: Peer, pid: int, film: list[Image], depth: Image | None) -> float:
+def load_while_playing(
+    peer: Peer, pid: int, frames: list[np.ndarray], depth: Image | None
+) -> float:
     """The node's share of a core in %, after a second in which the tracks settle."""
-    start_s = time.monotonic()
+    film, start_s = [image_message(bgr) for bgr in frames], time.monotonic()
     for number, image in enumerate(film):
         if number == RATE_HZ:
             start_cpu_s = cpu_seconds(pid)
@@ -136,13 +139,26 @@ def features(gallery: Path, films: list[list[np.ndarray]]) -> list[list[object]]
             if parameter:
                 assert peer.set(parameter, value).successful
             with peer.listening(*topics):
-                row.append(load_while_playing(peer, node.pid, [*map(image_message, frames)], depth))
+                row.append(load_while_playing(peer, node.pid, frames, depth))
             if parameter:
                 peer.set(parameter, type(value)())
             if depth:
                 peer.node.destroy_publisher(peer.depth_camera)
             peer.wait_in_empty_room(100)
     return rows
+
+
+def with_a_mirror(gallery: Path, films: list[list[np.ndarray]]) -> list[object]:
+    """The same people, from a server. The server's own CPU time is not counted."""
+    (folder := gallery.with_name("server")).mkdir()
+    with Postgres(folder) as server:
+        options = {"gallery": folder / "mirror.db", "gallery_server": server.url("postgres")}
+        with Gallery(*options.values()) as mirror:
+            mirror.merge(gallery)
+        with closing(Peer()) as peer, quiet_node(folder, **options) as node:
+            peer.calibrate()
+            loads = [load_while_playing(peer, node.pid, frames, None) for frames in films]
+    return ["with `gallery_server`", *loads]
 
 
 def main(scenes: Path) -> None:
@@ -168,7 +184,8 @@ def main(scenes: Path) -> None:
     print_table("The node", heading, rows)
 
     short = frames[: RATE_HZ * (FEATURE_SECONDS + 1)]
-    rows = features(gallery, [short, ten_faces(pipeline, short)])
+    films = [short, ten_faces(pipeline, short)]
+    rows = [*features(gallery, films), with_a_mirror(gallery, films)]
     print_table("The node's features", ["% of a core", "one face", "ten faces"], rows)
 
 

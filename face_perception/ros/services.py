@@ -55,10 +55,9 @@ class Services:
     def enroll_photos(self, request: Any, response: Any) -> None:
         pipeline = self._pipeline(editing=True)
         photos = [partial(decode_compressed, image.data, upright=True) for image in request.images]
-        enrollment = pipeline.start_enrollment(request.name, request.force)
-        enrollment.set_details(request.external_id, request.expires)
-        refused, added = enrollment.add_photos(photos), enrollment.commit()
-        response.person_id = pipeline.gallery.person(enrollment.name).person_id
+        details = request.force, request.external_id, request.expires
+        added, refused = pipeline.enroll(request.name, photos, *details)
+        response.person_id = pipeline.gallery.person(request.name).person_id
         response.samples, response.refused = added, sorted(refused)
         response.message = "; ".join(f"image {at}: {refused[at]}" for at in sorted(refused))
         self._logger.info(f"enrolled {response.person_id} from photos, with {added} new samples")
