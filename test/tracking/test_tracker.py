@@ -52,7 +52,7 @@ CASES = {
     "hidden, and back elsewhere": ([(1, S), (2,), (1, S | {"x": 500})], ["?1", "", "?1"]),
     "hidden for too long": ([(1, A), (3,), (1, A)], ["A1", "", "A2"]),
     "someone else steps out": ([(1, A), (0.5,), (1, {"S": 20})], ["A1", "", "?2"]),
-    "a profile steps out": ([(1, A), (0.5,), (0.5, {"S": 20, "yaw": 80})], ["A1", "", "?1"]),
+    "a profile steps out": ([(1, A), (0.5,), (0.5, S | {"yaw": 80})], ["A1", "", "?1"]),
     "two who swap places between frames": (
         [(1, A, S | {"x": 300}), (1, A | {"x": 300}, S)],
         ["A1 ?2"],
