@@ -115,14 +115,11 @@ class _Import:
             person.external_id or editor.directory.with_external_id(theirs.external_id)
         ):
             editor.set_details(person, Details(theirs.external_id))
-        samples, dropped = (
-            self._backup.samples(theirs),
-            dropped_of(editor.connection, person.person_id),
-        )
-        for sample, embedding in zip(
-            samples, () if plan.embeddings is None else plan.embeddings, strict=False
-        ):
-            sample.vectors[self._index.recognizer.key] = vector_bytes(embedding)
+        samples = self._backup.samples(theirs)
+        if plan.embeddings is not None:  # they are cached, so that no robot computes them again
+            for sample, embedding in zip(samples, plan.embeddings, strict=False):
+                sample.vectors[self._index.recognizer.key] = vector_bytes(embedding)
+        dropped = dropped_of(editor.connection, person.person_id)
         wanted = [sample for sample in samples if sample.digest.hex() not in dropped]
         result.added += editor.add_samples(person, wanted, "import")
 
@@ -142,11 +139,10 @@ class _Import:
                 )
         clean_name(person.name)
         claim, rate = Claim(person.name, [embeddings]), self._settings.max_stranger_rate
-        refusals = (
-            {} if self._force else screen(index.recognizer, [claim], index.snapshot(), rate)[0]
-        )
+        [refusals] = screen(index.recognizer, [claim], index.snapshot(), rate)
         # A match means nothing for pictures that were forced in without a clear face.
-        if refusals and any(not index.observe(one.decoded()).quality.flaw for one in samples):
+        flaws = (index.observe(sample.decoded()).quality.flaw for sample in samples)
+        if refusals and not self._force and not all(flaws):
             raise GalleryError(str(refusals[0]))
         return _Plan(person, None, bool(namesakes), embeddings)
 
