@@ -14,7 +14,6 @@ SAMPLES_NEEDED = 15
 SAMPLE_INTERVAL_S = 0.2
 TIMEOUT_S = 30.0
 GOING_WELL = "turn your head a little"
-LOOKS_NEEDED = SAMPLES_NEEDED
 
 
 class LiveEnrollment:
@@ -30,10 +29,6 @@ class LiveEnrollment:
         self._pinned = track_id is not None
         self._started_s, self._sampled_s = time.monotonic(), -math.inf
         enrollment.start_video()
-
-    @property
-    def looks(self) -> int:
-        return self.samples
 
     @property
     def progress(self) -> float:
