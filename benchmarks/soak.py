@@ -20,6 +20,7 @@ from support import ADA, GRACE, pair
 
 # Each visit is 3 s in view and 12 s away, which is longer than the node holds or remembers anyone.
 IN_VIEW_S, AWAY_S = 3, 12
+STEP = 3  # every third frame of a 30 Hz camera
 PARAMETERS = {
     "publish_vision_msgs": "true",
     "publish_ros4hri": "true",
@@ -62,12 +63,13 @@ class Listener:
 
 def soak(peer: Peer, minutes: int) -> list[list[object]]:
     listener, rows = Listener(peer), []
-    times_s = [number / RATE_HZ for number in range(IN_VIEW_S * RATE_HZ)]
+    times_s = [number / RATE_HZ for number in range(0, IN_VIEW_S * RATE_HZ, STEP)]
     visit = [pair(talking(ADA, at), talking(GRACE, at)) for at in times_s]
     peer.calibrate()
     for minute in range(1, minutes + 1):
         while peer.number < minute * 60 * RATE_HZ:
             for bgr in visit:
+                peer.number += STEP - 1
                 peer.faces(bgr)
             peer.wait_in_empty_room(AWAY_S)
             peer.forget()
