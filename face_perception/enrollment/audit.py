@@ -117,14 +117,16 @@ class _Auditor:
         pairs = pair_scores(recognizer, embeddings)
         for number, (sample_id, embedding) in enumerate(own.items()):
             scores = self._snapshot.match(embedding)
-            scores[place], rival = -np.inf, None
+            scores[place], competitor = -np.inf, None
             if len(people) > 1:
                 verdict = decide(scores, self._rate, recognizer.confidence)
                 report.strangers_tried += 1
                 report.strangers_named += verdict.status is Status.KNOWN
-                rival = None if verdict.status is Status.UNKNOWN else verdict.nearest
-            if rival is not None:
-                self._pairs.add(tuple(sorted((person, people[rival]), key=lambda one: one.name)))
+                competitor = None if verdict.status is Status.UNKNOWN else verdict.nearest
+            if competitor is not None:
+                self._pairs.add(
+                    tuple(sorted((person, people[competitor]), key=lambda one: one.name))
+                )
             if len(own) > 1:
                 scores[place] = recognizer.score(embedding, np.delete(embeddings, number, 0))
                 verdict = decide(scores, self._rate, recognizer.confidence)
@@ -133,8 +135,8 @@ class _Auditor:
                 if np.delete(pairs[number], number).mean() < _MISFILED:
                     misfiled[sample_id] = "does not look like their other samples"
                 # With one person under two names, each sample fits both names well.
-                if rival is not None and scores[place] < scores[rival] / 2:
-                    misfiled[sample_id] = f"looks more like {people[rival].name!r}"
+                if competitor is not None and scores[place] < scores[competitor] / 2:
+                    misfiled[sample_id] = f"looks more like {people[competitor].name!r}"
         if misfiled:
             self._misfiled.add(person)
         return misfiled

@@ -40,7 +40,7 @@ class _Group:
     takes: list[int]
     has_stored: bool
     strength: tuple[float, ...] = ()
-    # Other names' people and groups, by their place among the rivals, and each take's score.
+    # Other names' people and groups, by their place among the competitors, and each take's score.
     likenesses: dict[int, Array] = field(default_factory=dict)
 
 
@@ -113,7 +113,7 @@ class _Screening:
         return [group for group in groups if group.takes]
 
     def _find_likenesses(self, snapshot: Snapshot) -> None:
-        """The rivals are the enrolled people, followed by the groups."""
+        """The competitors are the enrolled people, followed by the groups."""
         matchers = [snapshot.match]
         if len(self._claims) > 1 and self._groups:
             templates = [self._recognizer.template(self._faces(group)) for group in self._groups]
@@ -126,27 +126,27 @@ class _Screening:
                     for take in (claim.takes[number] for number in group.takes)
                 ]
             )
-            for rival in np.flatnonzero(scores.max(axis=0) >= self._threshold).tolist():
-                if other := self._group_at(rival):
+            for competitor in np.flatnonzero(scores.max(axis=0) >= self._threshold).tolist():
+                if other := self._group_at(competitor):
                     is_own = other.claim == group.claim
                 else:
-                    is_own = self._people[rival].person_id == claim.person_id
+                    is_own = self._people[competitor].person_id == claim.person_id
                 if not is_own:
-                    group.likenesses[rival] = scores[:, rival]
+                    group.likenesses[competitor] = scores[:, competitor]
 
     def _one_name_a_group(self) -> list[_Group]:
         """The groups that no enrolled person, and no group that is as strong, lays claim to."""
         beaten: set[_Group] = set()
         for group in sorted(self._groups, key=lambda group: group.strength, reverse=True):
             likenesses = sorted(group.likenesses.items(), key=lambda item: -item[1].mean())
-            for rival, scores in () if group.has_stored else likenesses:
-                other = self._group_at(rival)
+            for competitor, scores in () if group.has_stored else likenesses:
+                other = self._group_at(competitor)
                 is_equal = other is not None and other.strength == group.strength
                 is_stronger = not other or (other.strength > group.strength and other not in beaten)
                 # Each take is a chance for a false match, so more takes need a higher best score.
                 is_sure = scores.max() >= self._threshold + np.log(len(scores))
                 if (is_equal or is_stronger) and is_sure and scores.mean() >= SAME_PERSON:
-                    self._refuse(group.claim, group.takes, self._taken(rival, is_equal))
+                    self._refuse(group.claim, group.takes, self._taken(competitor, is_equal))
                     beaten.add(group)
                     break
         return [group for group in self._groups if group not in beaten]
@@ -181,14 +181,14 @@ class _Screening:
     def _refuse_strays(self, group: _Group, kept: set[_Group]) -> None:
         """Single takes that fit another name better than the rest of their own group."""
         claim = self._claims[group.claim]
-        for rival, scores in sorted(group.likenesses.items(), key=lambda item: item[1].max()):
-            if (other := self._group_at(rival)) and other not in kept:
+        for competitor, scores in sorted(group.likenesses.items(), key=lambda item: item[1].max()):
+            if (other := self._group_at(competitor)) and other not in kept:
                 continue
             for take, score in zip(group.takes, scores, strict=True):
                 rest = [claim.takes[number] for number in group.takes if number != take]
                 rest += [claim.stored] if group.has_stored and claim.stored is not None else []
                 if rest and score >= self._threshold and score > self._fit(claim.takes[take], rest):
-                    self._refuse(group.claim, [take], self._taken(rival, False))
+                    self._refuse(group.claim, [take], self._taken(competitor, False))
 
     def _fit(self, take: Embeddings, rest: list[Embeddings]) -> float:
         match = self._recognizer.matcher([self._recognizer.template(np.concatenate(rest))])
@@ -197,12 +197,16 @@ class _Screening:
     def _faces(self, group: _Group) -> Embeddings:
         return np.concatenate([self._claims[group.claim].takes[number] for number in group.takes])
 
-    def _group_at(self, rival: int) -> _Group | None:
-        return self._groups[rival - len(self._people)] if rival >= len(self._people) else None
+    def _group_at(self, competitor: int) -> _Group | None:
+        return (
+            self._groups[competitor - len(self._people)]
+            if competitor >= len(self._people)
+            else None
+        )
 
-    def _taken(self, rival: int, is_equal: bool) -> EnrollmentError:
-        other = self._group_at(rival)
-        name = self._claims[other.claim].name if other else self._people[rival].name
+    def _taken(self, competitor: int, is_equal: bool) -> EnrollmentError:
+        other = self._group_at(competitor)
+        name = self._claims[other.claim].name if other else self._people[competitor].name
         if is_equal:
             return AlreadyEnrolledError(
                 f"this face is also filed under {name!r}: keep it under one name, "

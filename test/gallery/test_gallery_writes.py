@@ -1,4 +1,4 @@
-"""Kills, rival writers and a full disk."""
+"""Kills, several writers and a full disk."""
 
 import itertools
 import os
