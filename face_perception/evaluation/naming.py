@@ -28,6 +28,7 @@ USUAL_GALLERY, USUAL_SAMPLES = 10, 3
 # People and samples. Alone in the gallery, a person is never saved from a wrong name by a tie.
 _COVERED_GALLERIES = ((1, 1), (1, 3), (10, 3))
 _POOL_SHARE = 1 / 3  # of wild_faces, to draw the enrolled from: more would only take longer
+_PHOTOS_IN_MASKS = 7  # of one person, the bare one included: a few people have far more
 _TURNED_DEG, _NEAR_FRONTAL_DEG = 45, 15
 
 
@@ -110,7 +111,7 @@ class Naming:
                 self._add_drawn(title, name, protocol, size, samples)
             both = replace(protocol, samples=[*protocol.samples, sets["imm"].samples(index)])
             self._add_drawn(title, f"imm {change}, 1 enrolled from 3 such and 3 clear", both, 1)
-        masked = sets.is_masked
+        masked = sets.is_masked & sets["masks"].first(_PHOTOS_IN_MASKS)
         protocol = self._protocol(sets["masks"], force=True, may_enroll=masked, may_try=masked)
         for size, samples in _COVERED_GALLERIES:
             name = f"masks, {size} enrolled from {samples} masked"
