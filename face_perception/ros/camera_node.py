@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor
@@ -17,6 +18,7 @@ from face_perception.media.sources import Source, open_source, without_secrets
 from face_perception.media.timing import Pace
 from face_perception.ros.images import image_message, jpeg_message
 from face_perception.ros.logs import forward_warnings
+from face_perception.ros.loop_thread import LoopThread
 from face_perception.ros.parameters import given_parameters
 from face_perception.ros.topics import beside_image
 from face_perception.settings import typed
@@ -49,17 +51,15 @@ class CameraNode(Node):
             )
             if kind is not CameraInfo or self._values["field_of_view_deg"]
         ]
-        self.finished, self._closing = False, threading.Event()
-        self._thread = threading.Thread(target=self._play, args=(source,))
-        self._thread.start()
+        self.finished = False
+        self._thread = LoopThread("camera", partial(self._play, source))
 
     @property
     def working(self) -> bool:
         return self._thread.is_alive()
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.join()
+        self._thread.close()
         self.destroy_node()
 
     def _declare(self) -> dict[str, Any]:
@@ -77,28 +77,28 @@ class CameraNode(Node):
             raise SettingsError(f"field_of_view_deg must be from 0 to 179, got {degrees}")
         return values
 
-    def _play(self, source: Source) -> None:
+    def _play(self, source: Source, stop: threading.Event) -> None:
         try:
-            while self._played(source) and self._values["loop"]:
+            while self._played(source, stop) and self._values["loop"]:
                 source = open_source(self._values["source"])
         except FacePerceptionError as error:
             self.get_logger().error(str(error))
         else:
             self.finished = True
 
-    def _played(self, source: Source) -> bool:
+    def _played(self, source: Source, stop: threading.Event) -> bool:
         """To its end. False if the node closes first."""
         pace = Pace()
         with closing(source.frames()) as frames:
             for frame in frames:
                 due_s = pace.due_s(frame.stamp_s) if frame and not source.live else 0
-                if self._closing.wait(due_s - time.monotonic()):
+                if stop.wait(due_s - time.monotonic()):
                     return False
                 if frame:
                     self._publish(frame.bgr)
         if source.damage:
             self.get_logger().warning(f"{source.name}: {source.damage}", once=True)
-        return not self._closing.wait(1 / source.fps)  # the last frame's time
+        return not stop.wait(1 / source.fps)  # the last frame's time
 
     def _publish(self, bgr: arrays.ColorImage) -> None:
         header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self._values["frame_id"])

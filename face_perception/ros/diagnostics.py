@@ -44,27 +44,16 @@ class DiagnosticsTopic:
 
 
 class Monitor:
-    """Reports each second on a thread of its own, which waits for no frame, request or lock."""
+    """Reports each second. It has a thread of its own, and waits for no frame, request or lock."""
 
     def __init__(
         self, topic: DiagnosticsTopic, health: Health, inputs: CameraInputs, pipeline: Pipeline
     ) -> None:
         self._topic, self._health, self._inputs, self._pipeline = topic, health, inputs, pipeline
         self._counts, self._counted_s = (0, 0, 0), time.monotonic()
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="diagnostics")
-        self._thread.start()
 
-    @property
-    def alive(self) -> bool:
-        return self._thread.is_alive()
-
-    def close(self) -> None:
-        self._closing.set()
-        self._thread.join()
-
-    def _watch(self) -> None:
-        while not self._closing.wait(_PERIOD_S):
+    def watch(self, closing: threading.Event) -> None:
+        while not closing.wait(_PERIOD_S):
             try:
                 self._report()
             except Exception as error:

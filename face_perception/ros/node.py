@@ -14,6 +14,7 @@ from face_perception.ros.camera import CameraInputs
 from face_perception.ros.diagnostics import DiagnosticsTopic, Monitor
 from face_perception.ros.enroll_action import EnrollAction
 from face_perception.ros.logs import forward_warnings
+from face_perception.ros.loop_thread import LoopThread
 from face_perception.ros.outputs import Outputs
 from face_perception.ros.parameters import declare_settings
 from face_perception.ros.rclpy_internals import answer_wrong_transitions
@@ -32,7 +33,7 @@ class FacePerceptionNode(LifecycleNode):
         super().__init__("face_perception")
         self._pipeline: Pipeline | None = None
         self._inputs: CameraInputs | None = None  # while it is active
-        self._threads: tuple[Worker | Monitor, ...] = ()
+        self._threads: tuple[LoopThread, ...] = ()
         self._while_active = ExitStack()
         self._settings = declare_settings(self, self._change_settings)
         self._outputs = Outputs(self, self._settings)
@@ -58,7 +59,7 @@ class FacePerceptionNode(LifecycleNode):
     def working(self) -> bool:
         """False if one of its threads has died."""
         threads = self._threads
-        return all(thread.alive for thread in threads) or threads is not self._threads
+        return all(thread.is_alive() for thread in threads) or threads is not self._threads
 
     def close(self) -> None:
         self.on_deactivate(None)
@@ -80,9 +81,12 @@ class FacePerceptionNode(LifecycleNode):
     def on_activate(self, _: Any) -> TransitionCallbackReturn:
         pipeline, keep = self._access(), self._while_active.enter_context
         self._inputs = inputs = keep(closing(CameraInputs(self, self._settings.image_transport)))
-        worker = keep(closing(Worker(self, inputs, pipeline, self._outputs, self._enroll)))
-        monitor = keep(closing(Monitor(self._diagnostics, worker.health, inputs, pipeline)))
-        self._threads = worker, monitor
+        worker = Worker(self, inputs, pipeline, self._outputs, self._enroll)
+        monitor = Monitor(self._diagnostics, worker.health, inputs, pipeline)
+        self._threads = (
+            keep(closing(LoopThread("frames", worker.work))),
+            keep(closing(LoopThread("diagnostics", monitor.watch))),
+        )
         self.get_logger().info(f"ready on {inputs.topic}, with the gallery {pipeline.gallery.path}")
         return _SUCCESS
 

@@ -37,21 +37,10 @@ class Worker:
         self.health = Health(node)
         self._header = Header()  # of the last frame that was answered
         self._answered_s = self._idled_s = time.monotonic()
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._work, name="face_perception")
-        self._thread.start()
 
-    @property
-    def alive(self) -> bool:
-        return self._thread.is_alive()
-
-    def close(self) -> None:
-        self._closing.set()
-        self._thread.join()
-
-    def _work(self) -> None:
+    def work(self, closing: threading.Event) -> None:
         self._end_visits()  # so that `people` has a message from the start
-        while not self._closing.is_set():
+        while not closing.is_set():
             for step in (self._next_frame, self._idle):
                 try:
                     step()

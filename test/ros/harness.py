@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest import mock
 
 import cv2
 
@@ -203,9 +204,11 @@ class Peer:
     def __init__(self, topics=("faces",), namespace="", camera=True):
         self.context = rclpy.Context()
         rclpy.init(args=[], context=self.context)
-        self.node = rclpy.create_node(
-            "peer", namespace=namespace, context=self.context, start_parameter_services=False
-        )
+        # With the default profile, a frame that is lost may be sent again only seconds later.
+        with mock.patch.dict(os.environ, LARGE_FRAMES):
+            self.node = rclpy.create_node(
+                "peer", namespace=namespace, context=self.context, start_parameter_services=False
+            )
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
         self.heard, self.camera, self.depth_camera, self.number = defaultdict(list), None, None, 0
