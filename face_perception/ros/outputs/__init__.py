@@ -30,9 +30,11 @@ class Outputs:
     def __init__(self, node: Node, settings: Settings) -> None:
         self._node, self._lock = node, threading.Lock()
         self._always: list[Output] = [
+            # First, since in Fast DDS's default shared memory a whole picture overwrites what was
+            # sent just before it, and that is sent again only seconds later.
+            *standard.image_topics(node),
             standard.names_topic(node),
             *((*own.topics(node), People(node), PeopleEvents(node)) if optional.msg else ()),
-            *standard.image_topics(node),
             Markers(node),
         ]
         self._switched: dict[str, Output] = {}

@@ -17,8 +17,8 @@ def names_topic(node: Node) -> FrameTopic:
 
 def image_topics(node: Node) -> list[FrameTopic]:
     return [
-        PictureTopic(node, Image, "faces/aligned", _largest_crop),
         PictureTopic(node, Image, "faces/debug_image", _debug_image, depth=2),
+        PictureTopic(node, Image, "faces/aligned", _largest_crop),
     ]
 
 
