@@ -1,0 +1,165 @@
+"""Trains a `Network` with PyTorch, on batches that other processes make as it goes."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from face_perception.imaging.arrays import Array
+from face_perception.learning.network import Layer, Network
+from face_perception.runtime.batch import core_count
+from face_perception.threads import use_one_core
+
+BATCH = 256
+_CPU_PIECE = 64  # of a batch: few enough samples for the processor's cache
+_MATRIX_RATE, _OTHER_RATE = 0.02, 3e-3
+_WEIGHT_DECAY = 0.02
+_MOMENTUM = 0.95
+_WARM_UP = 0.03  # of the steps. The rates then fall to zero in a straight line.
+_CHECKPOINT_STEPS = 500
+
+MakeBatch = Callable[[np.random.Generator], Sequence[Array]]  # the inputs come first
+Loss = Callable[..., Tensor]  # of the outputs, and the rest of a batch
+
+
+def strided(inputs: int, outputs: int, side: int) -> Layer:
+    """Halves the map."""
+    return Layer(inputs, outputs, side, side, stride=2, padding=(side - 1) // 2)
+
+
+def residual(channels: int, expansion: int = 0) -> list[Layer]:
+    """A depthwise convolution and a pointwise one, or two with more channels between them."""
+    depthwise = Layer(channels, channels, 3, 3, padding=1, depthwise=True, rectified=False)
+    if not expansion:
+        return [depthwise, Layer(channels, channels, skip=2)]
+    wide = expansion * channels
+    return [depthwise, Layer(channels, wide), Layer(wide, channels, rectified=False, skip=3)]
+
+
+class TorchNetwork(nn.Module):
+    """`Network` with batch normalisation. Maps are batch x rows x columns x channels."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        super().__init__()
+        self.layers, self.convolutions, self.norms = layers, nn.ModuleList(), nn.ModuleList()
+        for number, layer in enumerate(layers, 1):
+            is_last, groups = number == len(layers), layer.inputs if layer.depthwise else 1
+            shape = (layer.rows, layer.columns), layer.stride, layer.padding
+            self.convolutions.append(nn.Conv2d(*layer[:2], *shape, groups=groups, bias=is_last))
+            plain = is_last or layer.depthwise
+            self.norms.append(nn.Identity() if plain else nn.BatchNorm2d(layer.outputs))
+
+    def forward(self, features: Tensor) -> Tensor:
+        features, inputs = features.permute(0, 3, 1, 2), []
+        for layer, convolve, norm in zip(self.layers, self.convolutions, self.norms, strict=True):
+            inputs.append(features)
+            features = norm(convolve(features))
+            features = features.relu_() if layer.rectified else features
+            features = features + inputs[-layer.skip] if layer.skip else features
+        return features.permute(0, 2, 3, 1)
+
+    def exported(self) -> Network:
+        """With each normalisation folded into its convolution."""
+        parameters = []
+        for convolve, norm in zip(self.eval().convolutions, self.norms, strict=True):
+            if isinstance(norm, nn.BatchNorm2d):
+                convolve = nn.utils.fuse_conv_bn_eval(convolve, norm)
+            weights, bias = convolve.weight, convolve.bias
+            parameters += [
+                weights.permute(2, 3, 1, 0).flatten(),
+                weights.new_zeros(len(weights)) if bias is None else bias,
+            ]
+        flat = torch.cat(parameters).detach().cpu().numpy()
+        return Network(np.array(self.layers, np.int64), flat.astype(np.float16))
+
+
+class _Muon(torch.optim.Optimizer):
+    """Momentum whose update is made orthogonal (Jordan et al., 2024). It needs fewer steps.
+
+    PyTorch's own takes no convolutions, and computes in a type that most CPUs only emulate.
+    """
+
+    @torch.no_grad()
+    def step(self) -> None:
+        rate = self.param_groups[0]["lr"]
+        for weights in self.param_groups[0]["params"]:
+            mean = self.state[weights].setdefault("mean", torch.zeros_like(weights))
+            mean.lerp_(weights.grad, 1 - _MOMENTUM)
+            update = weights.grad.lerp(mean, _MOMENTUM).flatten(1)
+            tall = len(update) > update.shape[1]
+            update = (update.T if tall else update) / (update.norm() + 1e-7)
+            for _ in range(5):  # the paper's Newton-Schulz iteration
+                gram = update @ update.T
+                factor = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+                update = torch.addmm(update, factor, update, beta=3.4445)
+            update = (update.T if tall else update).reshape(weights.shape)
+            weights.mul_(1 - rate * _WEIGHT_DECAY).sub_(update, alpha=rate)
+
+
+class _Batches(torch.utils.data.Dataset):
+    """Each step has random numbers of its own, so the batches do not depend on the cores."""
+
+    def __init__(self, make_batch: MakeBatch, seed: int) -> None:
+        self._make_batch, self._seed = make_batch, seed
+
+    def __getitem__(self, step: int) -> Sequence[Array]:
+        return self._make_batch(np.random.default_rng([self._seed, step]))
+
+
+def train_network(
+    layers: Sequence[Layer],
+    make_batch: MakeBatch,
+    loss: Loss,
+    samples: int,
+    checkpoint: Path,
+    rng: np.random.Generator,
+) -> Network:
+    """On a GPU if there is one. An interrupted run of the same length and seed goes on."""
+    seed, steps = int(rng.integers(2**31)), max(2, samples // BATCH)
+    torch.manual_seed(seed)
+    torch.set_num_threads(core_count())
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    piece = BATCH if device == "cuda" else _CPU_PIECE
+    model = TorchNetwork(layers).to(device, memory_format=torch.channels_last)
+    inner = zip(layers[1:-1], model.convolutions[1:-1], strict=True)
+    matrices = [convolve.weight for layer, convolve in inner if not layer.depthwise]
+    others = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
+    optimisers = {
+        _Muon(matrices, {"lr": 0.0}): _MATRIX_RATE,
+        torch.optim.AdamW(others, 0.0, weight_decay=_WEIGHT_DECAY): _OTHER_RATE,
+    }
+    parts: list[Any] = [model, *optimisers]
+    checkpoint, first = checkpoint.with_name(f"{checkpoint.name}_{seed}_{steps}.pt"), 0
+    if checkpoint.exists():
+        first, *states = torch.load(checkpoint, device, weights_only=True)
+        for part, state in zip(parts, states, strict=True):
+            part.load_state_dict(state)
+
+    make_batch(np.random.default_rng(seed))  # compiles the kernels once, for all the workers
+    batches = torch.utils.data.DataLoader(
+        _Batches(make_batch, seed),
+        batch_size=None,
+        sampler=range(first, steps),
+        num_workers=max(1, core_count() - 1),
+        worker_init_fn=lambda _: use_one_core(),
+        multiprocessing_context="fork",
+        pin_memory=device == "cuda",
+    )
+    for step, batch in enumerate(tqdm(batches, checkpoint.stem, mininterval=10), first + 1):
+        pieces = (array.to(device, non_blocking=True).split(piece) for array in batch)
+        for inputs, *targets in zip(*pieces, strict=True):
+            loss(model(inputs), *targets).backward()
+        share = min(step / (_WARM_UP * steps), (steps + 1 - step) / steps)
+        for optimiser, rate in optimisers.items():
+            optimiser.param_groups[0]["lr"] = share * rate
+            optimiser.step()
+        model.zero_grad()
+        if step % _CHECKPOINT_STEPS == 0:
+            torch.save([step, *(part.state_dict() for part in parts)], f"{checkpoint}.new")
+            Path(f"{checkpoint}.new").replace(checkpoint)
+    checkpoint.unlink(missing_ok=True)
+    return model.exported()
