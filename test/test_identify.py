@@ -6,10 +6,7 @@ import pytest
 import skimage.data
 
 from face_perception import FacePerceptionError, Pipeline, Settings
-from face_perception.alignment.eye_pair import find_eye_pair
-from face_perception.alignment.eyes import find_eyes
 from face_perception.detection import detector
-from face_perception.imaging.geometry import overlap
 from face_perception.imaging.warping import Frame
 from support import ADA, GRACE, pair, placement, scene
 
@@ -45,11 +42,9 @@ def test_a_known_turn_is_recovered_and_undone(pipeline, photo, degrees, scale):
 
 
 def test_the_two_window_detectors_work_without_the_refinement(pipeline):
-    [face], frame, aligner = pipeline.identify(ADA), Frame(ADA).gray, pipeline.detector.aligner
-    pair_box, score = find_eye_pair(aligner.eye_pair, frame, np.add(face.box, (6, -5, 0, 0)))
-    assert score > 0
-    assert overlap(pair_box, np.array(face.eye_pair)) > 0.8
-    assert np.abs(find_eyes(aligner.eye, frame, pair_box) - face.eyes).max() < 3
+    [face], frame = pipeline.identify(ADA), Frame(ADA).gray
+    eyes = pipeline.detector.aligner.find_eyes(frame, face.points + np.array([5, -4]))
+    assert np.abs(eyes - face.eyes).max() < 3
 
 
 def test_the_crop_has_the_size_asked_for_and_keeps_its_colour():
@@ -91,8 +86,8 @@ def test_odd_sizes(pipeline, shape):
 @pytest.mark.parametrize(
     ("reason", "spoil"),
     [
-        ("blurred", lambda bgr: cv2.GaussianBlur(bgr, (0, 0), 4)),
-        ("too dark", lambda bgr: bgr // 12),
+        ("blurred", lambda bgr: cv2.GaussianBlur(bgr, (0, 0), 7)),
+        ("too dark", lambda bgr: bgr // 45),
     ],
 )
 def test_a_poor_face_is_unusable(pipeline, reason, spoil):

@@ -1,1 +1,1 @@
-"""From a face box to five points: eye-pair, eyes, refinement."""
+"""From rough points to exact ones: eye-pair, eyes and refinement."""

@@ -10,7 +10,7 @@ from face_perception.imaging.windows import sliding_windows
 
 WINDOW = (18, 13)
 _EYE_DISTANCE_PX = 24
-_REACH_X_PX, _REACH_Y_PX = 4, 6  # a roll of 25 degrees lifts an eye by 5 px
+_REACH_X_PX, _REACH_Y_PX = 3, 3  # the pair is nearly level by now
 _WIDTH = _EYE_DISTANCE_PX + WINDOW[0] + 2 * _REACH_X_PX
 _HEIGHT = WINDOW[1] + 2 * _REACH_Y_PX
 

@@ -1,11 +1,10 @@
 """Sub-pixel refinement of the five points by supervised descent (Xiong and De la Torre, 2013).
 
 Each round levels the face by the last estimate, describes the patch around each point, and
-moves the points by a learned linear function of those descriptions.
+moves the points by a learned linear function of those HOGs.
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.arrays import Array, GrayImage, Points
 from face_perception.imaging.geometry import MEAN_FACE, Similarity, face_transform, moved
 from face_perception.imaging.hog import (
     CELLS,
@@ -26,22 +25,20 @@ from face_perception.runtime.kernels import kernel
 
 
 class Round(NamedTuple):
+    """How large a round sees the face, and the cells of its two HOGs at each point."""
+
     eye_distance_px: int
     cell_sizes_px: tuple[int, int]
 
 
 ROUNDS = (
-    Round(14, (3, 5)),
-    Round(18, (3, 6)),
     Round(24, (3, 6)),
-    Round(30, (3, 7)),
     Round(38, (3, 6)),
     Round(38, (2, 5)),
 )
-ALL_ROUNDS = range(len(ROUNDS))
 
 
-class Look(NamedTuple):
+class PointFeatures(NamedTuple):
     """What a round sees."""
 
     features: Array
@@ -49,12 +46,12 @@ class Look(NamedTuple):
     to_image: Similarity
 
 
-def look_at(frame: Pyramid, points: Array, step: Round) -> Look:
+def point_features(frame: Pyramid, points: Points, step: Round) -> PointFeatures:
     side, to_mean_face = _framing(step)
     to_image = face_transform(points) @ to_mean_face
     view = frame.view(to_image, (side, side))
     seen = _describe_points(view, to_image.inverse(points), step.cell_sizes_px, *to_mean_face)
-    return Look(*seen, to_image)
+    return PointFeatures(*seen, to_image)
 
 
 @cache
@@ -67,7 +64,7 @@ def _framing(step: Round) -> tuple[int, Similarity]:
 
 @kernel
 def _describe_points(
-    view: Image, points: Array, cell_sizes_px: tuple[int, int], factor: complex, shift: complex
+    view: GrayImage, points: Points, cell_sizes_px: tuple[int, int], factor: complex, shift: complex
 ) -> tuple[Array, Array]:
     """The HOGs at each cell size and then the shape; and the patches' centres."""
     table, size = gradient_integral(view), len(points) * DESCRIPTOR_SIZE
@@ -94,9 +91,9 @@ class Refiner:
     weights: Array  # rounds x features x 10
     biases: Array  # rounds x 10
 
-    def refine(self, frame: Pyramid, points: Array, rounds: Iterable[int] = ALL_ROUNDS) -> Array:
-        for index in rounds:
-            look = look_at(frame, points, ROUNDS[index])
-            moves = look.features @ self.weights[index] + self.biases[index]
-            points = look.to_image(look.anchors + moves.reshape(5, 2))
+    def refine(self, frame: Pyramid, points: Points) -> Array:
+        for step, weights, bias in zip(ROUNDS, self.weights, self.biases, strict=True):
+            seen = point_features(frame, points, step)
+            moves = seen.features @ weights + bias
+            points = seen.to_image(seen.anchors + moves.reshape(5, 2))
         return points

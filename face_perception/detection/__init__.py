@@ -1,1 +1,1 @@
-"""The Viola-Jones cascade and its search over scale."""
+"""Finds faces: the proposal network, the Viola-Jones cascade and the face network."""

@@ -1,39 +1,185 @@
-"""Finds faces and their five points: the scout hints, the cascade boxes, the alignment confirms."""
+"""Finds faces: proposals, the Viola-Jones cascade, the face network, and then alignment."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+import cmath
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from face_perception.alignment.aligner import FAINT_LOG_ODDS, Aligner
+from face_perception.alignment.aligner import Aligner
 from face_perception.alignment.landmarks import Landmarks
-from face_perception.detection.cascade import load_cascade
-from face_perception.detection.confirmation import confirm
-from face_perception.detection.scout import Hint, Levels, Scout
+from face_perception.detection.face_network import estimate
+from face_perception.detection.proposals import Proposal, propose
+from face_perception.detection.viola_jones import Cascade, cascade_window
 from face_perception.errors import ImageError
-from face_perception.imaging.arrays import Array
+from face_perception.imaging.arrays import Array, Points
 from face_perception.imaging.geometry import (
-    MEAN_FACE,
+    BOX_FRAMING,
+    Box,
     Similarity,
-    box_framing,
-    centred_box,
     face_transform,
     overlap,
+    rotation,
+    window_box,
 )
 from face_perception.imaging.warping import Pyramid
+from face_perception.learning.network import Network
+from face_perception.models import load_model
 from face_perception.settings import Settings
 
 MAX_FACES = 500
-UPRIGHT = (0,)
-TILTED = ((-30, 30), (-60, 60), (-90, 90))
-EVERY_TILT = sum(TILTED, UPRIGHT)
-_MIN_HINT_SCORE, _FAINT_HINT_SCORE, _TILTED_PRIOR = 5.0, 9.0, -1.5
-_MIN_LOG_ODDS = -0.5
-_MIN_JOINT_SCORE = 10.0  # of the scout and the verifier, whose mistakes differ
-_SAME_FACE_OVERLAP, _FAINT_FACE_OVERLAP = 0.5, 0.15
-_MIN_EYE_DISTANCE_PX = 6
-_LARGE_PHOTO_FACE_SHARE = 1 / 30  # of the short side: smaller faces in a large photo are left out
+# Two boxes that overlap by more are one face. A faint face that touches another is a piece of it.
+_SAME_FACE_OVERLAP, _FAINT_FACE_OVERLAP = 0.45, 0.2
+_MOSTLY_INSIDE = 0.75  # of the smaller box: an ear or an eye that passed for a face
+_MIN_EYE_DISTANCE_PX = 5  # half of what the smallest `min_face_px` asks for
+# The face network looks again if it has moved the window by more than this, in face widths.
+_SETTLED = 0.14
+# In log odds under the threshold: a face in a poor window may pass in a better one, and a face
+# that is being followed is far more likely than a new one.
+_ALLOWANCE = 3.0
+_OTHER_ROLLS_DEG = (50, -50)  # the face network corrects up to about half of this
+
+
+@dataclass(frozen=True)
+class DetectorThresholds:
+    """Log odds that `train` fits on photos that the models have not seen."""
+
+    proposal: Array
+    proposal_and_cascade: Array  # for their sum, so that neither alone can veto a face
+    face: Array  # for the sum of all three stages, whose mistakes differ
+    clear_face: Array  # for the face network alone: below this a face is faint
+
+
+@dataclass
+class FaceDetector:
+    """Without a cascade or an aligner it leaves that stage out, to measure what it gains."""
+
+    proposal_network: Network
+    cascade: Cascade | None
+    face_network: Network
+    aligner: Aligner | None
+    thresholds: DetectorThresholds
+    settings: Settings
+
+    @classmethod
+    def load(cls, folder: Path, settings: Settings) -> "FaceDetector":
+        aligner = Aligner.load(folder)
+        return cls(
+            load_model(Network, folder, "proposal_network"),
+            load_model(Cascade, folder, "cascade"),
+            load_model(Network, folder, "face_network"),
+            aligner,
+            load_model(DetectorThresholds, folder, "detector_thresholds"),
+            settings,
+        )
+
+    def search(
+        self,
+        frame: Pyramid,
+        followed: Sequence[Landmarks] = (),
+        region: Box | None = None,
+        is_photo: bool = False,
+    ) -> list[Landmarks]:
+        """The faces in a grey frame, or in a region, besides those followed. Largest first.
+
+        A photo may be from another camera, so it is also searched as if `rotate` were 0.
+        """
+        found: list[Landmarks] = []
+        for proposal in self.candidates(frame, region, is_photo):
+            others, box = [*followed, *found], window_box(proposal.window)
+            if any(not other.faint and same_face(box, other.box) for other in others):
+                continue
+            face = self._face_at(frame, proposal)
+            if face and stands_apart(face, followed):
+                touched = [
+                    f for f in found if not (stands_apart(f, [face]) and stands_apart(face, [f]))
+                ]
+                if all(other.log_odds < face.log_odds for other in touched):
+                    found = [*(other for other in found if other not in touched), face]
+            if len(followed) + len(found) > MAX_FACES:
+                raise ImageError(f"too many faces: the limit is {MAX_FACES} in one image")
+        if self.aligner:
+            found = [self.aligner.align(frame, face) for face in found]
+        return sorted(found, key=lambda face: -face.box[2])
+
+    def follow(self, frame: Pyramid, last: Landmarks) -> Landmarks | None:
+        """The face near where one was in the frame before, if it is still there."""
+        face = self._settle(frame, Proposal(last.window, _ALLOWANCE))
+        return self.aligner.refine(frame, face) if face and self.aligner else face
+
+    def inspect(self, frame: Pyramid, points: Points) -> Landmarks:
+        """The pose and covering of a face whose points are known, such as a stored sample."""
+        face = replace(self._estimate(frame, face_transform(points) @ BOX_FRAMING), points=points)
+        face = replace(self._estimate(frame, face.window), points=points)
+        return self.aligner.with_appearance(frame, face) if self.aligner else face
+
+    def rehearse(self, frame: Pyramid) -> Landmarks:
+        """Take every step on a frame with no face, so that each kernel is loaded."""
+        self.search(frame)
+        middle = Similarity(min(frame.image.shape) / 2, complex(*frame.image.shape) / 2)
+        self.evidence(frame, Proposal(middle, 0))
+        face = Landmarks(self._estimate(frame, middle).points, 0)
+        return self.aligner.align(frame, face) if self.aligner else face
+
+    def evidence(self, frame: Pyramid, proposal: Proposal) -> float:
+        """The proposal's log odds and the cascade's together."""
+        if self.cascade is None:
+            return proposal.log_odds
+        return proposal.log_odds + self.cascade.log_odds(cascade_window(frame, proposal.window))
+
+    def candidates(
+        self, frame: Pyramid, region: Box | None = None, is_photo: bool = False
+    ) -> Iterator[Proposal]:
+        """The proposals that are worth the face network's time, with the cascade's votes added."""
+        x, y, width, height = region or (0, 0, 0, 0)
+        part = Pyramid(frame.image[y : y + height, x : x + width]) if region else frame
+        settings, to_frame = self.settings, Similarity(1, complex(x, y))
+        least = float(self.thresholds.proposal)
+        proposals = [
+            Proposal(to_frame @ window, log_odds)
+            for rotate in {settings.rotate, 0 if is_photo else settings.rotate}
+            for window, log_odds in propose(
+                self.proposal_network, part, settings.min_face_px, least, rotate
+            )
+        ]
+        for proposal in sorted(proposals, key=lambda proposal: -proposal.log_odds):
+            if (evidence := self.evidence(frame, proposal)) >= self.thresholds.proposal_and_cascade:
+                yield Proposal(proposal.window, evidence)
+
+    def _face_at(self, frame: Pyramid, proposal: Proposal) -> Landmarks | None:
+        """A proposal's roll is its weakest part, so a likely face is tried at other rolls too."""
+        best = self._settle(frame, proposal)
+        for degrees in _OTHER_ROLLS_DEG if proposal.log_odds > 0 else ():
+            if best and not best.faint:
+                break
+            rolled = proposal._replace(window=proposal.window @ Similarity(rotation(degrees)))
+            if (face := self._settle(frame, rolled)) and (
+                not best or face.log_odds > best.log_odds
+            ):
+                best = face
+        return best
+
+    def _settle(self, frame: Pyramid, proposal: Proposal) -> Landmarks | None:
+        """The face in a window, with the proposal's log odds added to its own."""
+        window, min_log_odds = proposal.window, float(self.thresholds.face) - proposal.log_odds
+        face = self._estimate(frame, window)
+        if face.log_odds < min_log_odds - _ALLOWANCE:
+            return None
+        for is_last in (False, True):
+            factor, shift = window.inverse @ face.window
+            if max(abs(cmath.log(factor)), abs(shift)) > _SETTLED or (face.faint and not is_last):
+                window = face.window
+                face = self._estimate(frame, window)
+        (x, y), (height, width) = face.points.mean(axis=0).tolist(), frame.image.shape
+        in_view = 0 <= x < width and 0 <= y < height
+        sized = face.transform.scale >= _MIN_EYE_DISTANCE_PX
+        found = face.log_odds >= min_log_odds and in_view and sized
+        return replace(face, log_odds=face.log_odds + proposal.log_odds) if found else None
+
+    def _estimate(self, frame: Pyramid, window: Similarity) -> Landmarks:
+        face = estimate(self.face_network, frame, window)
+        return replace(face, faint=True) if face.log_odds < self.thresholds.clear_face else face
 
 
 def same_face(first_box: Array, second_box: Array) -> bool:
@@ -41,97 +187,14 @@ def same_face(first_box: Array, second_box: Array) -> bool:
 
 
 def stands_apart(face: Landmarks, others: Iterable[Landmarks]) -> bool:
-    return _is_apart(face.box, face.log_odds < FAINT_LOG_ODDS, (other.box for other in others))
-
-
-def _is_apart(box: Array, faint: bool, others: Iterable[Array]) -> bool:
-    """A faint face that touches another is most often a piece of it, such as the forehead."""
-    limit = _FAINT_FACE_OVERLAP if faint else _SAME_FACE_OVERLAP
-    return all(overlap(box, other) <= limit for other in others)
-
-
-class FaceDetector:
-    def __init__(self, scout: Scout, aligner: Aligner, settings: Settings) -> None:
-        load_cascade()  # so that a missing file is reported now, and not on the first frame
-        self.scout, self.aligner, self.settings = scout, aligner, settings
-
-    @classmethod
-    def load(cls, folder: Path, settings: Settings) -> "FaceDetector":
-        aligner = Aligner.load(folder)
-        return cls(Scout.load(folder), aligner, settings)
-
-    def search(
-        self,
-        frame: Pyramid,
-        followed: Sequence[Landmarks] = (),
-        tilts_deg: Sequence[int] | None = None,
-    ) -> list[Landmarks]:
-        """The faces in a grey frame besides those already followed, largest first.
-
-        Tilts count from the camera's upright. Without any it is a photo, which may also be from
-        another camera, so the picture's own upright gets every tilt too.
-        """
-        smallest = max(self.settings.min_face_px, _LARGE_PHOTO_FACE_SHARE * min(frame.image.shape))
-        priors = _priors(tuple(tilts_deg or EVERY_TILT), self.settings.rotate, tilts_deg is None)
-        candidates: list[Landmarks] = []
-        clear = [face.box for face in followed]
-        for hint in self.scout.hints(Levels(frame, smallest), priors, _MIN_HINT_SCORE):
-            faint = hint.score < _FAINT_HINT_SCORE
-            if _is_apart(_box_of(hint), faint, clear) and (face := self._at(frame, hint)):
-                candidates.append(face)
-                if face.log_odds >= FAINT_LOG_ODDS:
-                    clear.append(face.box)
-                if len(clear) > MAX_FACES:
-                    raise ImageError(f"too many faces: the limit is {MAX_FACES} in one image")
-        found: list[Landmarks] = []
-        for face in sorted(candidates, key=lambda face: -face.log_odds):
-            if stands_apart(face, [*followed, *found]):
-                found.append(face)
-        return sorted(found, key=lambda face: -face.box[2])
-
-    def follow(self, frame: Pyramid, last: Landmarks) -> Landmarks | None:
-        """The face near where one was in the frame before, if it is still there."""
-        face = self.aligner.follow(frame, last.points)
-        return face if _is_face(frame, face) else None
-
-    def inspect(self, frame: Pyramid, points: Array) -> Landmarks:
-        """The pose and covering of a face whose points are known, such as a stored sample."""
-        return self.aligner.verified(frame, points)
-
-    def rehearse(self, frame: Pyramid) -> Landmarks:
-        """Take every step on a frame with no face, so that each kernel is loaded."""
-        self.search(frame)
-        middle = Similarity(min(frame.image.shape) / 2, complex(*frame.image.shape) / 2)
-        confirm(frame, Hint(middle, 0))
-        return self.aligner.follow(frame, (middle @ box_framing().inverse)(MEAN_FACE))
-
-    def _at(self, frame: Pyramid, hint: Hint) -> Landmarks | None:
-        boxed = confirm(frame, hint)
-        face = boxed and self.aligner.align(frame, *boxed)
-        agreed = face and hint.score + face.log_odds >= _MIN_JOINT_SCORE
-        return face if face and agreed and _is_face(frame, face) else None
+    limit = _FAINT_FACE_OVERLAP if face.faint else _SAME_FACE_OVERLAP
+    for other in others:
+        shared, (narrow, wide) = overlap(face.box, other.box), sorted((face.box[2], other.box[2]))
+        if shared > limit or shared * wide / narrow > _MOSTLY_INSIDE:
+            return False
+    return True
 
 
 def most_central(faces: Sequence[Landmarks], image_shape: tuple[int, ...]) -> Landmarks:
     centre = np.array([image_shape[1], image_shape[0]]) / 2
     return min(faces, key=lambda face: float(np.linalg.norm(face.points.mean(axis=0) - centre)))
-
-
-@cache
-def _priors(tilts_deg: tuple[int, ...], rotate: int, unturned_too: bool) -> dict[int, float]:
-    """By the tilt in the frame."""
-    uprights = {-rotate % 360, 0} if unturned_too else {-rotate % 360}
-    tilts = {(upright + tilt) % 360 for upright in uprights for tilt in tilts_deg}
-    return {tilt: 0.0 if tilt in uprights else _TILTED_PRIOR for tilt in sorted(tilts)}
-
-
-def _box_of(hint: Hint) -> Array:
-    centre, width = hint.to_image.shift, hint.to_image.scale
-    return centred_box((centre.real, centre.imag), width, width)
-
-
-def _is_face(frame: Pyramid, face: Landmarks) -> bool:
-    (x, y), (height, width) = face.points[2].tolist(), frame.image.shape
-    in_view = 0 <= x < width and 0 <= y < height
-    sized = face_transform(face.points).scale >= _MIN_EYE_DISTANCE_PX
-    return bool(face.log_odds >= _MIN_LOG_ODDS and in_view and sized)

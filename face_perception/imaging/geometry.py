@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from face_perception.imaging.arrays import Array
+from face_perception.imaging.arrays import Array, Points
 from face_perception.runtime.kernels import kernel
 
 Box = tuple[int, int, int, int]
@@ -20,14 +20,17 @@ MEAN_FACE = np.array([[-0.5, 0.0], [0.5, 0.0], [0.0, 0.62], [-0.43, 1.08], [0.43
 MIRRORED_ORDER = [1, 0, 2, 4, 3]
 EYE_PAIR_WIDTH = 1.7  # in eye distances
 EYE_PAIR_ASPECT = 9 / 24
-FACE_WIDTH = 2.65  # the cascade's box, in eye distances
-_FACE_CENTRE = np.array([[0.0, 0.33]])
+FACE_WIDTH = 2.65  # of a face's box, in eye distances
+# The box's centre, about which the head turns: under the eyes, and a little way inside the head.
+_CENTRE_Y, _CENTRE_DEPTH = 0.33, -0.35
+_EYE_AND_MOUTH_DEPTHS = np.array([0.0, 0.0, 0.08, 0.08])
+_MAX_POINTS_YAW_DEG = 65.0  # the teacher's points, and so ours, never turn further than this
 _EYES_AND_MOUTH = np.array([0, 1, 3, 4])
 _MEAN_EYES_AND_MOUTH = MEAN_FACE[_EYES_AND_MOUTH]
 
 
 @kernel
-def _fitted(source: Array, target: Array) -> tuple[complex, complex]:
+def _fitted(source: Points, target: Points) -> tuple[complex, complex]:
     source_mean = target_mean = product = 0j
     squares = 0.0
     for i in range(len(source)):
@@ -42,7 +45,7 @@ def _fitted(source: Array, target: Array) -> tuple[complex, complex]:
 
 
 @kernel
-def moved(points: Array, factor: complex, shift: complex) -> Array:
+def moved(points: Points, factor: complex, shift: complex) -> Array:
     """`Similarity.__call__`, in the form that other kernels can call."""
     result = np.empty((len(points), 2))
     for i in range(len(points)):
@@ -51,7 +54,7 @@ def moved(points: Array, factor: complex, shift: complex) -> Array:
     return result
 
 
-def _floats(points: Array) -> Array:
+def _floats(points: Points) -> Array:
     """One type of array, so that a kernel is compiled once."""
     return np.ascontiguousarray(points, np.float64)
 
@@ -63,11 +66,11 @@ class Similarity(NamedTuple):
     shift: complex = 0j
 
     @classmethod
-    def fit(cls, source: Array, target: Array) -> "Similarity":
+    def fit(cls, source: Points, target: Points) -> "Similarity":
         """The transform that takes `source` nearest to `target`, by least squares."""
         return cls(*_fitted(_floats(source), _floats(target)))
 
-    def __call__(self, points: Array) -> Array:
+    def __call__(self, points: Points) -> Array:
         return moved(_floats(points), complex(self.factor), complex(self.shift))
 
     def __matmul__(self, first: "Similarity") -> "Similarity":
@@ -92,22 +95,44 @@ def rotation(degrees: float, scale: float = 1.0) -> complex:
     return cmath.rect(scale, math.radians(degrees))
 
 
-def face_transform(points: Array, yaw_deg: float = 0.0, pitch_deg: float = 0.0) -> Similarity:
-    """From the mean face to the image. It leaves out the nose, which swings as the head turns."""
-    return Similarity.fit(_MEAN_EYES_AND_MOUTH, points.take(_EYES_AND_MOUTH, 0))
+def projected(points: Points, depths: Array, yaw_deg: float, pitch_deg: float) -> Points:
+    """Points of the mean face, as a turned head shows them. Depths are towards the camera."""
+    yaw = math.radians(_MAX_POINTS_YAW_DEG * math.tanh(yaw_deg / _MAX_POINTS_YAW_DEG))
+    return _projected(_floats(points), _floats(depths), yaw, math.radians(pitch_deg))
 
 
-def eye_transform(eyes: Array) -> Similarity:
+@kernel
+def _projected(points: Points, depths: Array, yaw: float, pitch: float) -> Points:
+    result = np.empty_like(points)
+    for i in range(len(points)):
+        y, z = points[i, 1] - _CENTRE_Y, depths[i] - _CENTRE_DEPTH
+        y, z = y * math.cos(pitch) - z * math.sin(pitch), z * math.cos(pitch) + y * math.sin(pitch)
+        result[i, 0], result[i, 1] = points[i, 0] * math.cos(yaw) + z * math.sin(yaw), y + _CENTRE_Y
+    return result
+
+
+def face_transform(points: Points, yaw_deg: float = 0.0, pitch_deg: float = 0.0) -> Similarity:
+    """From the mean face to the image. Given the yaw and pitch, its scale does not depend on them.
+
+    It leaves out the nose, whose length differs most between people.
+    """
+    mean = _MEAN_EYES_AND_MOUTH
+    if yaw_deg or pitch_deg:
+        mean = projected(mean, _EYE_AND_MOUTH_DEPTHS, yaw_deg, pitch_deg)
+    return Similarity.fit(mean, points.take(_EYES_AND_MOUTH, 0))
+
+
+def eye_transform(eyes: Points) -> Similarity:
     """From the mean face to the image, by the eyes alone."""
     return Similarity.fit(MEAN_FACE[:2], eyes[:2])
 
 
-def roll_deg(eyes: Array) -> float:
+def roll_deg(eyes: Points) -> float:
     dx, dy = eyes[1] - eyes[0]
     return math.degrees(math.atan2(dy, dx))
 
 
-def eye_distance(eyes: Array) -> float:
+def eye_distance(eyes: Points) -> float:
     return math.dist(eyes[0], eyes[1])
 
 
@@ -127,31 +152,36 @@ def box_centre(box: Array) -> Array:
     return box[..., :2] + (box[..., 2:] - 1) / 2
 
 
-def face_box(points: Array, yaw_deg: float = 0.0, pitch_deg: float = 0.0) -> Array:
-    """The square that the cascade would give this face if it were upright."""
-    pose = face_transform(points)
-    return centred_box(pose(_FACE_CENTRE)[0], FACE_WIDTH * pose.scale, FACE_WIDTH * pose.scale)
+# From face widths off the centre of the face's box, to the mean face.
+BOX_FRAMING = Similarity(FACE_WIDTH, complex(0, _CENTRE_Y))
 
 
-def box_transform(box: Array) -> Similarity:
-    """From the mean face to the image, for the upright face that fills a cascade's box."""
-    scale = box[2] / FACE_WIDTH
-    return Similarity(scale, complex(*(box_centre(box) - scale * _FACE_CENTRE[0])))
+def window_box(window: Similarity) -> Array:
+    """The upright square of the same centre and size as a window that may be rolled."""
+    return centred_box((window.shift.real, window.shift.imag), window.scale, window.scale)
+
+
+def face_box(points: Points, yaw_deg: float = 0.0, pitch_deg: float = 0.0) -> Array:
+    return window_box(face_transform(points, yaw_deg, pitch_deg) @ BOX_FRAMING)
 
 
 def box_framing() -> Similarity:
-    """From face widths off the centre of the face's box, to the mean face."""
-    return Similarity(FACE_WIDTH, complex(*_FACE_CENTRE[0]))
+    return BOX_FRAMING
 
 
-def box_view(points: Array, side_px: int, face_widths: float = 1.0) -> Similarity:
+def square_view(side_px: int, face_widths: float) -> Similarity:
+    """From the pixels of a square view, to face widths off its centre."""
+    pixel = face_widths / side_px
+    return Similarity(pixel, -pixel * (side_px - 1) / 2 * (1 + 1j))
+
+
+def box_view(points: Points, side_px: int, face_widths: float = 1.0) -> Similarity:
     """From the pixels of an unturned square around a face, to the image."""
     box = face_box(points)
-    pixel = face_widths * float(box[2]) / side_px
-    return Similarity(pixel, complex(*box_centre(box)) - pixel * (side_px - 1) / 2 * (1 + 1j))
+    return Similarity(float(box[2]), complex(*box_centre(box))) @ square_view(side_px, face_widths)
 
 
-def eye_pair_box(eyes: Array) -> Array:
+def eye_pair_box(eyes: Points) -> Array:
     width = EYE_PAIR_WIDTH * eye_distance(eyes)
     return centred_box((eyes[0] + eyes[1]) / 2, width, width * EYE_PAIR_ASPECT)
 

@@ -7,7 +7,7 @@ The general loops are inlined into their callers, so that for the default pipeli
 import numpy as np
 from numpy import float32, uint64
 
-from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.arrays import Array, GrayImage
 from face_perception.runtime.kernels import inlined, kernel, subkernel
 
 BINS = 8  # signed: they cover the full circle
@@ -17,19 +17,19 @@ _NOISE_PER_PIXEL = 0.5  # keeps the noise of a flat patch from being scaled up
 
 
 @kernel
-def gradient_integral(gray: Image) -> Array:
+def gradient_integral(gray: GrayImage) -> Array:
     """Summed-area table of gradient magnitude, shared between the two nearest direction bins."""
     return _integral(gray, BINS, True)
 
 
 @kernel
-def binned_integral(gray: Image, bins: int) -> Array:
+def binned_integral(gray: GrayImage, bins: int) -> Array:
     """The same with each gradient in one bin, as in the dissertation's equations 5 to 9."""
     return _integral(gray, bins, False)
 
 
 @inlined
-def _integral(gray: Image, bins: int, shared: bool) -> Array:
+def _integral(gray: GrayImage, bins: int, shared: bool) -> Array:
     height, width = gray.shape
     table = np.zeros((height + 1, width + 1, bins), np.float32)
     magnitudes, directions = np.zeros(width, np.float32), np.zeros(width, np.float32)

@@ -34,6 +34,6 @@ def fingerprint(*models: Any) -> str:
     """A short name that changes whenever the models' arrays do."""
     digest = hashlib.sha256()
     for model in models:
-        for array in vars(model).values():
-            digest.update(np.ascontiguousarray(array).data)
+        for field in dataclasses.fields(model):
+            digest.update(np.ascontiguousarray(getattr(model, field.name)).data)
     return digest.hexdigest()[:16]

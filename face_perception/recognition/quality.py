@@ -1,23 +1,22 @@
-"""Whether a face is seen well enough to be named or enrolled."""
+"""How well a face is seen. A poor view needs a higher similarity to be given a name."""
 
+import math
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from face_perception.alignment.landmarks import Landmarks
-from face_perception.imaging.geometry import face_transform
+from face_perception.alignment.landmarks import OCCLUSIONS, Landmarks
+from face_perception.imaging.arrays import Array
 from face_perception.imaging.warping import Pyramid, framing
 
 _SIDE_PX = 56
 _INNER = np.s_[8:-8, 8:-8]  # clear of what blurring does at the view's edge
 _TO_MEAN_FACE = framing(eye_distance_px=24, width=_SIDE_PX, eye_row=15)
-_MIN_EYE_DISTANCE_PX = 13
-_MIN_CONTRAST = 4.0
-_MIN_SHARPNESS = 0.41
-_MAX_TURN = 0.55
-_MIN_LOG_ODDS = 2.0
-_FULL_EYE_DISTANCE_PX, _FULL_SHARPNESS, _FULL_LOG_ODDS = 32, 0.6, 6.0  # more adds nothing
+# Most clean training photos are at least this good, so more counts for nothing.
+_FULL_EYE_DISTANCE_PX, _FULL_CONTRAST, _FULL_SHARPNESS = 28.0, 16.0, 1.55
+_SURE = 0.8  # the probability from which a covering is a reason to refuse
+DEFECTS = 5 + len(OCCLUSIONS)
 HINTS = {
     "too small": "come closer",
     "too dark": "more light",
@@ -27,45 +26,85 @@ HINTS = {
 }
 
 
+class _Limits(NamedTuple):
+    eye_distance_px: float
+    contrast: float
+    sharpness: float
+    yaw_deg: float
+    pitch_deg: float
+
+
+# To be scored, a face must be within what the calibration has seen. To be stored, it must be good
+# enough that its person is named from it.
+_TO_SCORE, _TO_ENROL = _Limits(7, 1.0, 1.1, 70, 50), _Limits(13, 4.0, 1.25, 55, 40)
+
+
 class Quality(NamedTuple):
+    """The measures of one face."""
+
     eye_distance_px: float
     contrast: float  # standard deviation, in grey levels
-    sharpness: float  # fine detail over coarse detail
-    turn: float  # of the nose from the face's middle line, in eye distances
-    log_odds: float  # the verifier's, which a mask or a hand brings down
+    sharpness: float  # fine gradients over coarse ones, across or down, whichever is less
+    yaw_deg: float
+    pitch_deg: float
+    occlusion: tuple[float, ...]  # the probability of each of OCCLUSIONS
+    faint: bool
 
     @property
     def flaw(self) -> str | None:
-        if self.eye_distance_px < _MIN_EYE_DISTANCE_PX:
-            return "too small"
-        if self.contrast < _MIN_CONTRAST:
-            return "too dark"
-        if self.sharpness < _MIN_SHARPNESS:
-            return "blurred"
-        if self.turn > _MAX_TURN:
-            return "turned away"
-        if self.log_odds < _MIN_LOG_ODDS:
-            return "hidden or unclear"
-        return None
+        """Why the face cannot be named at all."""
+        return self._flaw(_TO_SCORE, hidden=min(self.occlusion[:2]) > _SURE)
+
+    @property
+    def enrollment_flaw(self) -> str | None:
+        """Why the face should not be stored as a sample. Headwear is never a reason."""
+        return self._flaw(_TO_ENROL, hidden=max(self.occlusion[:2]) > _SURE or self.faint)
+
+    @property
+    def defects(self) -> Array:
+        """Small, dark, blurred, yaw, pitch, and the occlusions: 0 for none, about 1 for much."""
+        measured = (
+            math.log2(_FULL_EYE_DISTANCE_PX / self.eye_distance_px) / 1.5,
+            math.log2(_FULL_CONTRAST / max(self.contrast, 0.5)) / 2.5,
+            (_FULL_SHARPNESS - self.sharpness) / 0.35,
+            (self.yaw_deg / 55) ** 2,
+            (self.pitch_deg / 40) ** 2,
+        )
+        return np.array([*(min(max(one, 0), 1.5) for one in measured), *self.occlusion], np.float32)
 
     @property
     def weight(self) -> float:
-        """How much a usable look counts beside others of the same face, up to 1."""
-        size = min(1.0, self.eye_distance_px / _FULL_EYE_DISTANCE_PX)
-        sharpness = min(1.0, self.sharpness / _FULL_SHARPNESS)
-        clearness = min(1.0, self.log_odds / _FULL_LOG_ODDS)
-        return size * sharpness**2 * clearness * (1 - self.turn)
+        """How much this view counts beside others of the same face, up to 1."""
+        return float(view_weights(self.defects))
+
+    def _flaw(self, limits: _Limits, hidden: bool) -> str | None:
+        flaws = (
+            self.eye_distance_px < limits.eye_distance_px,
+            self.contrast < limits.contrast,
+            self.sharpness < limits.sharpness,
+            abs(self.yaw_deg) > limits.yaw_deg or abs(self.pitch_deg) > limits.pitch_deg,
+            hidden,
+        )
+        return next((reason for reason, found in zip(HINTS, flaws, strict=True) if found), None)
 
 
-def measure_quality(frame: Pyramid, landmarks: Landmarks) -> Quality:
-    points, log_odds = landmarks.points, landmarks.log_odds
-    pose = face_transform(points)
-    face = frame.view(pose @ _TO_MEAN_FACE, (_SIDE_PX, _SIDE_PX)).astype(np.float32)
-    fine, middle, coarse = (cv2.GaussianBlur(face, (0, 0), s)[_INNER] for s in (0.7, 1.4, 2.8))
+def view_weights(defects: Array) -> Array:
+    """From defects along the last axis. One whole defect halves a view's weight."""
+    weights: Array = 1 / (1 + defects.sum(axis=-1))
+    return weights
+
+
+def measure_quality(frame: Pyramid, face: Landmarks) -> Quality:
+    view = frame.view(face.transform @ _TO_MEAN_FACE, (_SIDE_PX, _SIDE_PX)).astype(np.float32)
+    fine, coarse = (cv2.GaussianBlur(view, (0, 0), sigma)[_INNER] for sigma in (0.6, 1.8))
+    across = cv2.norm(fine[:, 1:], fine[:, :-1]) / (cv2.norm(coarse[:, 1:], coarse[:, :-1]) + 0.1)
+    down = cv2.norm(fine[1:], fine[:-1]) / (cv2.norm(coarse[1:], coarse[:-1]) + 0.1)
     return Quality(
-        eye_distance_px=pose.scale,
-        contrast=float(cv2.meanStdDev(fine)[1].item()),
-        sharpness=cv2.norm(fine, middle) / (cv2.norm(middle, coarse) + 1),
-        turn=abs(float(pose.inverse(points)[2, 0])),
-        log_odds=log_odds,
+        face.transform.scale,
+        float(cv2.meanStdDev(fine)[1].item()),
+        min(across, down),
+        face.yaw_deg,
+        face.pitch_deg,
+        face.occlusion,
+        face.faint,
     )

@@ -1,36 +1,75 @@
 """A recognition method with its calibration: all that the rest of the package needs from one."""
 
+import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from face_perception.imaging.arrays import Embedding, Embeddings, Points, Scores
+import numpy as np
+
+from face_perception.imaging.arrays import Array, Embedding, Embeddings, Points, Scores
 from face_perception.imaging.warping import Frame
-from face_perception.recognition.calibration import Calibration
-from face_perception.recognition.methods.method import Recognizer as Method
-from face_perception.recognition.quality import Quality
+from face_perception.recognition.calibration import Calibration, joined_terms, view_terms
+from face_perception.recognition.methods.method import Cosine, Method
+from face_perception.recognition.quality import DEFECTS, Quality
 
-Template = Any  # one person, in whatever form the method matches fastest
 Matcher = Callable[[Embedding], Scores]
+_BEST_PEOPLE = 3  # only so many people's single views are compared with a face
+# A person with n views has n more chances to resemble a stranger. Taking log(n) and this off
+# each view's score keeps those chances to a third of what the mean of the views already has.
+_VIEW_PENALTY = 1.0
+
+
+class Template(NamedTuple):
+    """One person."""
+
+    mean: Any  # in the method's own form
+    terms: Array
+    views: Embeddings
 
 
 class Recognizer:
-    def __init__(self, method: Method, calibration: Calibration, size: int) -> None:
-        self.method, self._calibration = method, calibration
-        self.key = method.key  # a gallery caches embeddings under it
-        self.size = size  # the length of an embedding
+    """An embedding is the method's features, followed by the calibration's terms for that view."""
+
+    def __init__(self, method: Method, calibration: Calibration, quality_key: str) -> None:
+        self.method, self._calibration, self._split = method, calibration, method.size
+        self.key = f"{method.key}/{quality_key}"  # a gallery caches embeddings under it
+        self.size = method.size + len(view_terms(np.zeros(DEFECTS)))
         self.confidence = calibration.confidence
+        self._is_cosine = isinstance(method, Cosine)
 
     def embed(self, frame: Frame, points: Points, quality: Quality) -> Embedding:
-        return self.method.embed(frame, points)
+        parts = self.method.features(frame, points, quality), view_terms(quality.defects)
+        return np.concatenate(parts, dtype=np.float32)
+
+    def join(self, embeddings: Embeddings) -> Embedding:
+        """Several views of one face as one: their mean, or the best where a method has no mean."""
+        terms, weights = joined_terms(embeddings[:, self._split :])
+        if not self._is_cosine:
+            return np.asarray(embeddings[weights.argmax()])
+        return np.concatenate([self.method.template(embeddings[:, : self._split], weights), terms])
 
     def template(self, embeddings: Embeddings) -> Template:
-        """One person, from the embeddings of their samples."""
-        return self.method.template(embeddings)
+        """From the embeddings of a person's samples."""
+        terms, weights = joined_terms(embeddings[:, self._split :])
+        mean = self.method.template(embeddings[:, : self._split], weights)
+        return Template(mean, terms, embeddings if self._is_cosine else embeddings[:0].copy())
 
     def matcher(self, templates: Sequence[Template]) -> Matcher:
         """For one or more people. It is made again whenever the gallery changes."""
-        match = self.method.matcher(templates)
-        return lambda embedding: self._calibration.scores(match(embedding).scores) + 1.0
+        means, terms, views = zip(*templates, strict=True)
+        similarities, their_terms = self.method.matcher(means), np.array(terms)
+        split, calibrated = self._split, self._calibration.scores
+
+        def match(embedding: Embedding) -> Scores:
+            features, own_terms = embedding[:split], embedding[split:]
+            scores = calibrated(similarities(features), their_terms, own_terms)
+            for person in np.argpartition(scores, -min(len(scores), _BEST_PEOPLE))[-_BEST_PEOPLE:]:
+                if len(own := views[person]) > 1:
+                    best = calibrated(own[:, :split] @ features, own[:, split:], own_terms).max()
+                    scores[person] = max(scores[person], best - math.log(len(own)) - _VIEW_PENALTY)
+            return scores
+
+        return match
 
     def score(self, embedding: Embedding, others: Embeddings) -> float:
         """The score of a face against one person who has these samples."""

@@ -1,116 +1,119 @@
-"""Measures how high strangers score when they share a camera and a light with the enrolled."""
+"""Fits a `Calibration`: how similar strangers are, by the quality of both, in the hardest room."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from tqdm import tqdm
 
-from face_perception.alignment.landmarks import Landmarks
+from face_perception.errors import FacePerceptionError
 from face_perception.imaging.arrays import Array
-from face_perception.imaging.warping import Frame, Pyramid
 from face_perception.recognition.calibration import Calibration
-from face_perception.recognition.methods.method import Recognizer
-from face_perception.recognition.quality import measure_quality
-from face_perception.runtime.batch import each
-from face_perception.training.augmentation import LabelledFace, degraded
+from face_perception.training.trials import Trial
 
-_LIGHTINGS = 12
-_SAMPLES_A_PERSON = (1, 3, 8)
-_RATES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
-_MARGIN_SPREADS = 2.0  # for rooms that are harder than any seen here
+_FITTED_SHARE = 3e-3  # the origins follow this tail of the strangers
+_SHARES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
+_MARGIN = 0.7  # on the scale of the scores, for rooms that are harder than any seen here
+_PAIRS_A_TRIAL, _TAIL = 4000, 0.08
 _OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
 _BENDS = (0.01, 0.5, 0.9, 0.99)  # as shares of the strangers who score lower
 _MAX_LOG_ODDS = 200.0
 
 
-class People(NamedTuple):
-    faces: Sequence[LabelledFace]
-    names: Sequence[str]
-
-    def among(self, names: set[str]) -> "People":
-        return self.at([index for index, name in enumerate(self.names) if name in names])
-
-    def at(self, indices: Sequence[int]) -> "People":
-        return People([self.faces[k] for k in indices], [self.names[k] for k in indices])
-
-
-class Trial(NamedTuple):
-    """The scores of some people's faces against each other."""
-
-    own: Array
-    strangers: Array
-
-
-def room_trials(
-    rooms: Sequence[People], recognizer: Recognizer, rng: np.random.Generator, alone: bool = False
-) -> list[Trial]:
-    """Each room as it is, and with one made-up light and lens at a time for everyone in it."""
-    trials = []
-    for faces, names in rooms:
-        for seed in tqdm([None, *rng.integers(2**31, size=_LIGHTINGS)], "calibration"):
-            lit = [
-                (gray if seed is None else degraded(gray, at, np.random.default_rng(seed)), at)
-                for gray, at in faces
-            ]
-            # A face that is unusable in this light is never enrolled or named.
-            usable = [
-                k
-                for k, f in enumerate(lit)
-                if not measure_quality(Pyramid(f[0]), Landmarks(f[1], math.inf, f[1])).flaw
-            ]
-            if len(usable) > len(lit) / 2:
-                trials += people_trials(People(lit, names).at(usable), recognizer, rng, alone)
-    return trials
+def calibrate(trials: Sequence[Trial], rng: np.random.Generator) -> Calibration:
+    if not any(trial.is_clean and trial.own.any() for trial in trials):
+        raise FacePerceptionError(
+            "cannot calibrate: the detector finds no held-out person in two photos. "
+            "Train it with more photos or more effort"
+        )
+    one, unused = np.array(1, np.float32), np.zeros(1)
+    fitted = Calibration(_origins(trials), one, unused, unused)
+    rooms = [[t for t in trials if t.room == room] for room in sorted({t.room for t in trials})]
+    cases = [[t for t in room if t.is_clean == clean] for room in rooms for clean in (True, False)]
+    tails = np.array(
+        [np.quantile(_scores(fitted, case, False), 1 - np.array(_SHARES)) for case in cases if case]
+    )
+    spread = np.mean(np.diff(tails)) / math.log(_SHARES[0] / _SHARES[1])
+    levels = [np.max(tails + spread * np.log(_SHARES))]
+    for conditions in {trial.conditions for trial in trials}:  # each has few pairs in one room
+        scores = _scores(fitted, [t for t in trials if t.conditions == conditions], False)
+        levels.append(np.quantile(scores, 1 - _SHARES[0]) + spread * math.log(_SHARES[0]))
+    origins = fitted.origins.copy()
+    origins[0, 0] += max(levels) + _MARGIN * spread
+    fitted = replace(fitted, origins=origins, spread=spread * one)
+    knots, log_odds = _odds(fitted, [t for t in trials if t.is_clean and t.own.any()], rng)
+    return replace(fitted, knots=knots, log_odds=log_odds)
 
 
-def people_trials(
-    people: People, recognizer: Recognizer, rng: np.random.Generator, alone: bool = False
-) -> list[Trial]:
-    """One for each count of samples. `alone` enrols one person at a time, and draws once."""
-    embedded = each("faces", lambda f: recognizer.embed(Frame(f[0]), f[1]), people.faces)
-    embeddings, labels = np.array(embedded), np.unique(people.names, return_inverse=True)[1]
-    same = labels[:, None] == np.arange(labels.max() + 1)
-    trials = []
-    for count in sorted({min(count, same.sum(axis=0).max()) for count in _SAMPLES_A_PERSON}):
-        own, strangers = [], []
-        for _ in range(1 if alone else 4):
-            enrolled = [rng.permutation(np.flatnonzero(column))[:count] for column in same.T]
-            templates = [recognizer.template(embeddings[chosen]) for chosen in enrolled]
-            galleries = [[template] for template in templates] if alone else [templates]
-            scores = np.hstack(
-                [
-                    [match(embedding).scores for embedding in embeddings]
-                    for match in map(recognizer.matcher, galleries)
-                ]
-            )
-            strangers.append(scores[~same])
-            own.append(np.delete(scores[same], np.concatenate(enrolled)))
-        trials.append(Trial(np.concatenate(own), np.concatenate(strangers)))
-    return trials
+def trial_scores(calibration: Calibration, trial: Trial) -> Array:
+    scores = calibration.scores(trial.similarities.T, trial.people_terms, trial.face_terms.T)
+    return scores.T
 
 
-def calibrate(
-    rooms: Sequence[Trial], photos: Sequence[Trial], rng: np.random.Generator
-) -> Calibration:
-    """From trials in rooms and on photos from all over, of people new to the recognizer."""
-    tails = np.array([np.quantile(trial.strangers, 1 - np.array(_RATES)) for trial in rooms])
-    spread = np.mean(np.diff(tails)) / math.log(_RATES[0] / _RATES[1])
-    origin = np.max(tails + spread * np.log(_RATES)) + _MARGIN_SPREADS * spread
+def _scores(calibration: Calibration, trials: Sequence[Trial], own: bool) -> Array:
+    return np.concatenate(
+        [trial_scores(calibration, t)[t.own if own else t.stranger] for t in trials]
+    )
 
-    return Calibration(np.array(origin), np.array(spread), *_odds(rooms, photos, rng))
+
+def _origins(trials: Sequence[Trial]) -> Array:
+    """Quantile regression with a level for each room. No defect may lower the origin."""
+    rooms, size = sorted({trial.room for trial in trials}), trials[0].face_terms.shape[1]
+    unit = np.mean([trial.similarities[trial.stranger].std() for trial in trials])
+    tails, means = [], np.zeros(size * size + len(rooms))
+    for trial in trials:
+        faces, people = np.nonzero(trial.stranger)
+        values, room = trial.similarities[faces, people] / unit, rooms.index(trial.room)
+        # The other pairs are far under any origin, so only their mean terms count.
+        top = np.argsort(-values)[: math.ceil(_TAIL * len(values))]
+        top = top[:: math.ceil(len(values) / _PAIRS_A_TRIAL)]
+        terms = trial.face_terms[faces[top]], trial.people_terms[people[top]]
+        tails.append(
+            (values[top], *terms, np.full(len(top), room), np.full(len(top), _TAIL / len(top)))
+        )
+        means[: size * size] += np.outer(
+            trial.face_terms.mean(0), trial.people_terms.mean(0)
+        ).ravel()
+        means[size * size + room] += 1
+    values, first, second, room_of, weights = map(np.concatenate, zip(*tails, strict=True))
+
+    def symmetric(flat: Array) -> Array:
+        matrix = flat[: size * size].reshape(size, size)
+        return (matrix + matrix.T) / 2
+
+    def pinball_loss(flat: Array) -> tuple[float, Array]:
+        origins = (
+            np.einsum("ij,ij->i", first @ symmetric(flat), second) + flat[size * size :][room_of]
+        )
+        excess = 10 * (values - origins)  # the corner is rounded over a tenth of a deviation
+        above = weights * expit(excess) / _FITTED_SHARE
+        slopes = means - np.append(
+            (first.T * above) @ second, np.bincount(room_of, above, len(rooms))
+        )
+        slopes[: size * size] = symmetric(slopes).ravel()
+        level = (
+            symmetric(flat).ravel() @ means[: size * size]
+            + flat[size * size :] @ means[size * size :]
+        )
+        return level + weights @ np.logaddexp(0, excess) / (10 * _FITTED_SHARE), slopes
+
+    start = np.append(
+        np.zeros(size * size), [values[room_of == k].max() for k in range(len(rooms))]
+    )
+    bounds = [(0, 0), *[(0, None)] * (size * size - 1), *[(None, None)] * len(rooms)]
+    best = minimize(pinball_loss, start, jac=True, bounds=bounds, options={"maxiter": 300}).x
+    return np.asarray(unit * symmetric(best), np.float32)
 
 
 def _odds(
-    rooms: Sequence[Trial], photos: Sequence[Trial], rng: np.random.Generator
+    calibration: Calibration, trials: Sequence[Trial], rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """A logistic fit of a broken line, which bends where strangers become rare."""
-    own, strangers = (
-        np.concatenate([_drawn(trials, kind, count, rng) for trials in (rooms, photos)])
-        for kind, count in enumerate((_OWN_PAIRS, _OWN_PAIRS * _STRANGERS_A_PERSON))
-    )
+    own = rng.choice(_scores(calibration, trials, True), _OWN_PAIRS)
+    strangers = rng.choice(_scores(calibration, trials, False), _OWN_PAIRS * _STRANGERS_A_PERSON)
     bends, unit = np.quantile(strangers, _BENDS), strangers.std()
 
     def hinges(scores: Array) -> Array:
@@ -121,7 +124,3 @@ def _odds(
     knots = np.append(bends, own.max() + 10 * unit)
     log_odds = fitted.decision_function(hinges(knots)) + math.log(_STRANGERS_A_PERSON)
     return knots, np.minimum(np.maximum.accumulate(log_odds), _MAX_LOG_ODDS)
-
-
-def _drawn(trials: Sequence[Trial], kind: int, count: int, rng: np.random.Generator) -> Array:
-    return rng.choice(np.concatenate([trial[kind] for trial in trials]), count)

@@ -1,85 +1,50 @@
-"""Trains HOG-BOW: its words, the projection of their bag, and the cohort of typical faces."""
+"""Trains `hog-bow`: its words, and the maps from their bag to the teacher's embedding."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import scipy.linalg
-import scipy.sparse
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from sklearn.utils.extmath import randomized_svd
 from tqdm import tqdm
 
-from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.arrays import Array
 from face_perception.imaging.geometry import face_transform
-from face_perception.imaging.warping import Pyramid
+from face_perception.imaging.warping import Pyramid, framing
 from face_perception.learning.byte_matrix import as_bytes
-from face_perception.learning.codebook import unit_rows
-from face_perception.recognition.methods.hog_bow import (
-    CONDITIONS_SIZE,
-    IDENTITY,
-    IDENTITY_SIZE,
-    Cohort,
-    Projection,
-)
+from face_perception.recognition.methods.hog_bow import VIEW_KINDS, Projection
 from face_perception.recognition.methods.hog_words import Vocabulary, face_patches, placed_patches
 from face_perception.runtime.batch import each_seeded
-from face_perception.training.augmentation import LabelledFace, degraded
-from face_perception.training.occlusions import hindered
-from face_perception.training.scenery import before_a_wall, head_turned, through_another_lens
+from face_perception.training import augmentation
+from face_perception.training.labels import TrainingFace
+from face_perception.training.teacher import Lesson
 
 _VOCABULARY_FACES, _VOCABULARY_PATCHES = 1000, 300_000
 _REDUCED_SIZE, _WORDS = 48, 128
 _WHITENING = 0.75
-_MISALIGNMENT = 0.025  # of each point, in eye distances
-_SHRINKAGE = 3.5  # added to the within-person variances, in units of their mean
-_EMPHASIS = 0.1  # each identity direction is scaled by this power of its variance in new faces
-_MAIN_CHANGES = 192
-_COHORT_SIZE, _PEOPLE_A_COHORT_FACE = 1000, 8
-_SAME_PERSON_SIMILARITY = 0.4
-
-_Change = Callable[[Image, Array, np.random.Generator], LabelledFace]
-
-
-def _degraded(gray: Image, points: Array, rng: np.random.Generator) -> LabelledFace:
-    return degraded(gray, points, rng), points
-
-
-def _hindered(gray: Image, points: Array, rng: np.random.Generator) -> LabelledFace:
-    return hindered(gray, points, rng), points
-
-
-_PROJECTION_COPIES: tuple[tuple[_Change, ...], ...] = (
-    (),
-    (head_turned,),
-    (before_a_wall,),
-    (through_another_lens,),
-    (_degraded,),
-    (head_turned, _degraded),
-    (before_a_wall, _degraded),
-    (through_another_lens, _degraded),
-    (through_another_lens, before_a_wall),
-    (_hindered,),
-)
-_COHORT_COPIES: tuple[tuple[_Change, ...], ...] = ((), (_degraded,), (_hindered, _degraded))
+_EYE_DISTANCE_PX, _SIDE_PX = 36, 112
+_TO_MEAN_FACE = framing(_EYE_DISTANCE_PX, _SIDE_PX, eye_row=38)
+# Copies of each face. Glasses have no map of their own, since the face network does not see them.
+COPIES = {
+    "clear": 1.0,
+    "poor": 1.3,
+    "mask": 1.0,
+    "sunglasses": 0.35,
+    "headwear": 0.6,
+    "glasses": 0.35,
+}
+_POINT_ERROR = 0.03  # of each point in a view that is not clear, in eye distances
+_WILD_WEIGHT, _TURNED_WEIGHT, _TURNED_DEG = 0.55, 0.25, 50
+_CHUNK = 2048
+# How much the clear copies, and the other kinds' copies, count in a kind's map beside its own.
+_CLEAR_WEIGHT, _OTHER_WEIGHT = 0.4, 0.12
+_RIDGE = 0.3  # in mean variances of the bag's values
 
 
-class Scatter(NamedTuple):
-    """How the bags of some people differ within and between them."""
-
-    centres: Array
-    counts: Array
-    within: Array  # summed over the bags
-
-    def joined(self, other: "Scatter") -> "Scatter":
-        centres, counts = (np.concatenate([self[k], other[k]]) for k in range(2))
-        return Scatter(centres, counts, self.within + other.within)
-
-
-def train_vocabulary(faces: Sequence[LabelledFace], rng: np.random.Generator) -> Vocabulary:
+def train_vocabulary(faces: Sequence[TrainingFace], rng: np.random.Generator) -> Vocabulary:
     chosen = [faces[index] for index in rng.permutation(len(faces))[:_VOCABULARY_FACES]]
-    patches = [face_patches(Pyramid(gray), points) for gray, points in chosen]
+    patches = [face_patches(Pyramid(face.gray), face.points) for face in chosen]
     reductions = np.array([_reduction(np.concatenate(hogs)) for hogs in zip(*patches, strict=True)])
     placed = [placed_patches(face, reductions) for face in patches]
     words = [
@@ -99,105 +64,92 @@ def _reduction(hogs: Array) -> Array:
     return np.ascontiguousarray(pca.components_.T * gains, np.float32)
 
 
-def measure_scatter(
-    faces: Sequence[LabelledFace],
-    people: Sequence[str],
-    vocabulary: Vocabulary,
-    rng: np.random.Generator,
-) -> Scatter:
-    copies = [_bags(faces, vocabulary, copy, rng) for copy in _PROJECTION_COPIES]
-    _, labels, counts = np.unique(people, return_inverse=True, return_counts=True)
-    shares = (1 / counts[labels] / len(copies)).astype(np.float32)
-    averaging = scipy.sparse.csr_matrix((shares, (labels, np.arange(len(labels)))))
-    centres = np.sum([averaging @ bags for bags in copies], axis=0)
-    within = np.zeros((centres.shape[1],) * 2, np.float32)
-    for bags in tqdm(copies, "scatter"):
-        bags -= centres[labels]
-        within += bags.T @ bags
-    return Scatter(centres, counts, within)
+@dataclass
+class Moments:
+    """Weighted sums over one kind's copies, which are all that ridge regression needs of them."""
+
+    squares: Array  # bag x bag, the upper triangle
+    products: Array  # bag x embedding
+    bags: Array
+    embeddings: Array
+    weight: float
 
 
-def describe_crowd(
-    faces: Sequence[LabelledFace], vocabulary: Vocabulary, rng: np.random.Generator
-) -> list[Array]:
-    """The bags of faces that the projection has not seen: clean, degraded and hindered."""
-    return [_bags(faces, vocabulary, copy, rng) for copy in _COHORT_COPIES]
+def measure_moments(
+    lessons: Sequence[Lesson], vocabulary: Vocabulary, kind: str, rng: np.random.Generator
+) -> Moments:
+    def bag(face: TrainingFace, rng: np.random.Generator) -> Array:
+        face = _copy(face, kind, rng)
+        return vocabulary.bag(Pyramid(face.gray), face.points)
+
+    if kind != "mask":
+        lessons = [lesson for lesson in lessons if lesson[0].occlusion[0] == 0]
+    order = np.resize(rng.permutation(len(lessons)), round(COPIES[kind] * len(lessons)))
+    size, length = vocabulary.words.size, len(lessons[0][1])
+    squares = np.zeros((size, size), np.float32, order="F")
+    sums = Moments(squares, np.zeros((size, length)), np.zeros(size), np.zeros(length), 0.0)
+    for start in tqdm(range(0, len(order), _CHUNK), kind):
+        faces, embeddings = zip(*(lessons[k] for k in order[start : start + _CHUNK]), strict=True)
+        roots = np.sqrt([_weight(face) for face in faces], dtype=np.float32)
+        bags = np.array(each_seeded("bags", bag, faces, rng)) * roots[:, None]
+        wanted = np.array(embeddings, np.float32) * roots[:, None]
+        scipy.linalg.blas.ssyrk(1.0, bags.T, 1.0, sums.squares, overwrite_c=True)
+        sums.products += bags.T @ wanted
+        sums.bags += roots @ bags
+        sums.embeddings += roots @ wanted
+        sums.weight += float(roots @ roots)
+    return sums
 
 
-def train_projection(scatter: Scatter, crowd: Sequence[Array]) -> Projection:
-    """Regularised discriminant directions, then those of light, pose and blur."""
-    centres, counts = scatter.centres - scatter.centres.mean(axis=0), scatter.counts
-    within = scatter.within / np.float32(counts.sum() * len(_PROJECTION_COPIES))
-    conditions = _conditions(centres[counts >= np.quantile(counts, 0.7)], within)
-    # The mean of many photos is the better estimate of a person, so it counts for more.
-    identity = _discriminants(centres * (counts[:, None] ** 0.3).astype(np.float32), within)
-    plain = crowd[:2]  # few faces are like the hindered ones
-    variances, axes = np.linalg.eigh(np.cov(identity @ np.concatenate(plain).T))
-    identity = (axes * np.abs(variances) ** _EMPHASIS).T.astype(np.float32) @ identity
-    mean = np.mean([bags.mean(axis=0) for bags in plain], axis=0)
-    return Projection(mean, *as_bytes(np.concatenate([identity, conditions])))
+def _weight(face: TrainingFace) -> float:
+    """Blurred and turned faces would cost the others accuracy at full weight."""
+    if abs(face.yaw_deg) > _TURNED_DEG or not face.exact:
+        return _TURNED_WEIGHT
+    return _WILD_WEIGHT if face.photo.parent.name == "wild_faces" else 1.0
 
 
-def _conditions(centres: Array, within: Array) -> Array:
-    """Of the main directions of change within a person, those that say least about who it is."""
-    _, variances, directions = randomized_svd(within, _MAIN_CHANGES, n_iter=6, random_state=0)
-    between = centres @ directions.T / np.sqrt(variances)
-    mixtures = np.linalg.eigh(between.T @ between)[1]
-    conditions: Array = mixtures[:, :CONDITIONS_SIZE].T @ directions
-    return conditions
+def _copy(face: TrainingFace, kind: str, rng: np.random.Generator) -> TrainingFace:
+    if kind == "clear":
+        return face
+    face = augmentation.seen_through(
+        face, face_transform(face.points) @ _TO_MEAN_FACE, (_SIDE_PX, _SIDE_PX)
+    )
+    worn = {"poor": [], "headwear": [augmentation.any_of(("cap", "scarf"), rng)]}.get(kind, [kind])
+    if face.occlusion[0] == 1:
+        worn = []
+    if rng.random() < 0.2:
+        worn.append(augmentation.any_of(("glasses", "glasses", "cap", "object"), rng))
+    gray = augmentation.wearing(face, worn, rng).gray
+    gray = augmentation.degraded(gray, _EYE_DISTANCE_PX, rng, 1.0 if kind == "poor" else 0.15)
+    error = rng.normal(0, _POINT_ERROR * _EYE_DISTANCE_PX * rng.uniform(0.4, 1.4), (5, 2))
+    return face._replace(gray=gray, points=face.points + error)
 
 
-def _discriminants(centres: Array, within: Array) -> Array:
-    """Solved among the people, who are far fewer than the bag's dimensions."""
-    within[np.diag_indices_from(within)] += _SHRINKAGE * np.trace(within) / len(within)
-    factor = scipy.linalg.cho_factor(within.T, overwrite_a=True)
-    whitened = scipy.linalg.cho_solve(factor, centres.T)
-    strengths, mixtures = np.linalg.eigh(centres @ whitened)
-    kept = min(IDENTITY_SIZE, len(centres) - 1)
-    directions = np.zeros((IDENTITY_SIZE, len(within)), np.float32)
-    directions[:kept] = (whitened @ (mixtures[:, -kept:] / np.sqrt(strengths[-kept:]))).T
-    return directions
+def train_projection(moments: dict[str, Moments]) -> Projection:
+    maps = []
+    for kind in tqdm(VIEW_KINDS, "maps"):
+        weights = (
+            dict.fromkeys(VIEW_KINDS, _OTHER_WEIGHT)
+            | dict.fromkeys(("clear", "glasses"), _CLEAR_WEIGHT)
+            | {kind: 1.0}
+        )
+        directions, offset = ridge_map([(weights[name], own) for name, own in moments.items()])
+        maps.append((*as_bytes(directions), offset))
+    return Projection(*map(np.array, zip(*maps, strict=True)))
 
 
-def train_cohort(
-    crowd: Sequence[Array], projection: Projection, rng: np.random.Generator
-) -> Cohort:
-    """Averages of look-alikes, clean and degraded, so that nobody's own template is shipped."""
-    directions = projection.directions[IDENTITY] * projection.scales[IDENTITY, None]
-    averages = []
-    for bags in crowd:
-        identities = unit_rows((bags - projection.mean) @ directions.T)
-        groups = look_alike_groups(identities, _COHORT_SIZE, rng)
-        averages += [identities[group].mean(axis=0) for group in groups]
-    return Cohort(*as_bytes(unit_rows(np.array(averages))))
-
-
-def look_alike_groups(identities: Array, count: int, rng: np.random.Generator) -> list[list[int]]:
-    """These photos carry no names, so two that are very alike are taken for one person."""
-    groups = []
-    for similarities in rng.permutation(identities)[:count] @ identities.T:
-        group: list[int] = []
-        for index in np.argsort(-similarities):
-            if not np.any(identities[group] @ identities[index] > _SAME_PERSON_SIMILARITY):
-                group.append(index)
-            if len(group) == _PEOPLE_A_COHORT_FACE:
-                break
-        groups.append(group)
-    return groups
-
-
-def _bags(
-    faces: Sequence[LabelledFace],
-    vocabulary: Vocabulary,
-    changes: Sequence[_Change],
-    rng: np.random.Generator,
-) -> Array:
-    def bag(face: LabelledFace, rng: np.random.Generator) -> Array:
-        gray, points = face
-        for change in changes:
-            gray, points = change(gray, points, rng)
-        if _degraded in changes or _hindered in changes:
-            points = points + rng.normal(0, _MISALIGNMENT * face_transform(points).scale, (5, 2))
-        return vocabulary.bag(Pyramid(gray), points)
-
-    return np.array(each_seeded("bags of words", bag, faces, rng))
+def ridge_map(weighted: Sequence[tuple[float, Moments]]) -> tuple[Array, Array]:
+    """Embedding x bag, and the offset."""
+    total = sum(weight * own.weight for weight, own in weighted)
+    bag, embedding, products = (
+        np.sum([weight / total * getattr(own, name) for weight, own in weighted], axis=0)
+        for name in ("bags", "embeddings", "products")
+    )
+    covariance = np.outer(-bag.astype(np.float32), bag.astype(np.float32)).T
+    for weight, own in weighted:
+        covariance += np.float32(weight / total) * own.squares
+    covariance[np.diag_indices(len(bag))] += _RIDGE * np.trace(covariance) / len(bag)
+    factor = scipy.linalg.cho_factor(covariance, overwrite_a=True, check_finite=False)
+    wanted = (products - np.outer(bag, embedding)).astype(np.float32)
+    directions = scipy.linalg.cho_solve(factor, wanted, check_finite=False).T
+    return directions, (embedding - directions @ bag).astype(np.float32)

@@ -1,125 +1,197 @@
 """Trains the models part by part, in the order in which they depend on each other."""
 
 import shutil
-import tempfile
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from face_perception.imaging.arrays import Image
+from face_perception.detection.detector import FaceDetector
+from face_perception.imaging.arrays import GrayImage
 from face_perception.imaging.warping import Pyramid
-from face_perception.models import save_model
-from face_perception.recognition.catalog import calibration_name
-from face_perception.recognition.methods.hog_bow import HogBow
-from face_perception.recognition.methods.hog_bow_svm import HogBowSvm
-from face_perception.recognition.methods.method import Recognizer
-from face_perception.recognition.methods.multi_hog import MultiHog
+from face_perception.learning.network import Network
+from face_perception.models import load_model, save_model
+from face_perception.recognition.catalog import METHODS, calibration_name
 from face_perception.recognition.methods.portrait import portrait
 from face_perception.recognition.methods.sface import SFace
-from face_perception.runtime.batch import each
+from face_perception.runtime.batch import core_count, each
 from face_perception.settings import SHIPPED_MODELS, Settings
-from face_perception.training import hog_bow
-from face_perception.training.augmentation import LabelledFace, degraded
-from face_perception.training.calibration import calibrate, people_trials, room_trials
-from face_perception.training.detectors import train_eye_detector, train_eye_pair_detector
-from face_perception.training.false_faces import find_false_faces
+from face_perception.threads import use_one_core
+from face_perception.training import PARTS
+from face_perception.training.augmentation import degraded
+from face_perception.training.backgrounds import Backgrounds
+from face_perception.training.calibration import calibrate
+from face_perception.training.eye_detectors import train_eye_detector, train_eye_pair_detector
+from face_perception.training.face_network import train_face_network
+from face_perception.training.hog_bow import (
+    COPIES,
+    measure_moments,
+    train_projection,
+    train_vocabulary,
+)
+from face_perception.training.labels import TrainingFace
+from face_perception.training.proposals import train_proposal_network
 from face_perception.training.published import train_background, train_codebook, train_mlpd
 from face_perception.training.refinement import train_refiner
-from face_perception.training.scout import train_scout
-from face_perception.training.sets import TrainingSets
-from face_perception.training.verifier import train_verifier
+from face_perception.training.sets import ROOMS, TrainingSets
+from face_perception.training.teacher import lessons
+from face_perception.training.thresholds import fit_appearance_scale, fit_thresholds
+from face_perception.training.trials import room_trials, room_views
+from face_perception.training.viola_jones import train_cascade
+from face_perception.training.windows import false_windows
 
+# How often the detectors see each set's faces. The small sets have what the others lack: whole
+# heads in real surroundings, and large yaws and pitches.
+_DETECTION_REPEATS = {
+    "wild_faces": 1,
+    "landmarks": 1,
+    "identities": 1,
+    "studio_singles": 1,
+    "profiles": 1,
+    "masks": 2,
+    "scenes": 4,
+    "head_poses": 6,
+}
+_TURNED_DEG, _TURNED_REPEATS = 55, 3
+_WILD_FACES_FOR_ALIGNMENT = 5000
 _CROWD_FROM_THE_WEB = 1500
+_FACES_A_GROUP = 220
+# Faces a room in each made-up condition. The other methods take ten times as long for a face.
+_FACES_A_CONDITION, _FOR_SLOW_METHODS = 70, 18
+_FITTED = ("thresholds", "calibration")
 
 Models = dict[str, Any]  # by the name of the file
 
 
-def train_models(data: Path, output: Path, seed: int, parts: Collection[str], sface: str) -> None:
+def train_models(
+    sets: TrainingSets, output: Path, parts: Collection[str], sface: str, seed: int, effort: float
+) -> None:
     """The other parts are those in `output`, or else the shipped ones.
 
-    No model is written until all of them are trained.
+    Each part is written when it is done, and a network's checkpoints lie beside it until then.
     """
-    trainers: dict[str, Callable[[TrainingSets, np.random.Generator], Models]] = {
-        "alignment": _alignment,
-        "scout": lambda sets, rng: vars(train_scout(sets.labelled, sets.scenes, rng)),
-        "hog-bow": _hog_bow,
-        "published": _published,
-        "sface": lambda sets, rng: _calibrated("sface", SFace(Settings(model=sface)), sets, rng),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        staged = Path(folder)
-        sets = TrainingSets(data, staged)
-        output.mkdir(parents=True, exist_ok=True)
-        for source in (SHIPPED_MODELS, output):
-            _copy_models(source, staged)
-        for index, (part, train) in enumerate(trainers.items()):
-            if part in parts:
-                for name, model in train(sets, np.random.default_rng([seed, index])).items():
-                    save_model(model, staged, name)
-        _copy_models(staged, output)
+    use_one_core()  # for each of the threads that share the work
+    output.mkdir(parents=True, exist_ok=True)
+    for path in SHIPPED_MODELS.glob("*.npz"):
+        if not (output / path.name).exists():
+            shutil.copyfile(path, output / path.name)
+    recipe = Recipe(sets, Settings(models_dir=str(output), model=sface), effort)
+    for number, part in enumerate(PARTS):
+        if part in parts or recipe.outdated(part, parts):
+            train = getattr(recipe, part.replace("-", "_"))
+            for name, model in train(np.random.default_rng([seed, number])).items():
+                save_model(model, output, name)
 
 
-def _copy_models(source: Path, target: Path) -> None:
-    for path in source.glob("*.npz"):
-        shutil.copyfile(path, target / path.name)
+@dataclass(frozen=True)
+class Recipe:
+    """One method for each of PARTS. `effort` scales the length of the networks' training."""
+
+    sets: TrainingSets
+    settings: Settings
+    effort: float
+
+    @staticmethod
+    def outdated(part: str, trained: Collection[str]) -> bool:
+        """Thresholds are always fitted again, since old ones would not keep the stranger limit."""
+        return part in _FITTED and any(one in PARTS[: PARTS.index(part)] for one in trained)
+
+    def proposals(self, rng: np.random.Generator) -> Models:
+        backgrounds, folder = Backgrounds(self.sets.backgrounds(), rng), self.settings.models_path
+        network = train_proposal_network(
+            self._detection_faces(), backgrounds, self.effort, folder, rng
+        )
+        return {"proposal_network": network}
+
+    def detection(self, rng: np.random.Generator) -> Models:
+        backgrounds, folder = Backgrounds(self.sets.backgrounds(), rng), self.settings.models_path
+        false = false_windows(load_model(Network, folder, "proposal_network"), backgrounds, rng)
+        given = self._detection_faces(), backgrounds, false, self.effort
+        return {
+            "cascade": train_cascade(*given, rng),
+            "face_network": train_face_network(*given, folder, rng),
+        }
+
+    def alignment(self, rng: np.random.Generator) -> Models:
+        wild = self.sets.faces("wild_faces")[:_WILD_FACES_FOR_ALIGNMENT]
+        faces = _frontal([*self.sets.faces("landmarks", "head_poses"), *wild], 55)
+        return {
+            "eye_pair": train_eye_pair_detector(faces, rng),
+            "eye": train_eye_detector(faces, rng),
+            "refiner": train_refiner(faces, rng),
+            "appearance_scale": fit_appearance_scale(self.sets.held_out(*ROOMS)),
+        }
+
+    def thresholds(self, _: np.random.Generator) -> Models:
+        faces = _frontal(self.sets.held_out("identities", *ROOMS), 30)
+        scenes = self.sets.backgrounds(held_out=True)
+        return {"detector_thresholds": fit_thresholds(self._detector(), scenes, faces)}
+
+    def hog_bow(self, rng: np.random.Generator) -> Models:
+        named = self.sets.faces("identities", "profiles", "masks")
+        unnamed = self.sets.faces("wild_faces", "landmarks", "studio_singles")
+        taught = lessons(SFace(self.settings), named, unnamed)
+        vocabulary = train_vocabulary(self.sets.faces("identities"), rng)
+        with threadpool_limits(core_count()):  # most of this is large matrix products
+            moments = {kind: measure_moments(taught, vocabulary, kind, rng) for kind in COPIES}
+            return {"vocabulary": vocabulary, "projection": train_projection(moments)}
+
+    def published(self, rng: np.random.Generator) -> Models:
+        def portraits_of(faces: Sequence[TrainingFace]) -> list[GrayImage]:
+            return each("portraits", lambda face: portrait(Pyramid(face.gray), face.points), faces)
+
+        faces = self.sets.faces("identities")
+        names = [face.person for face in faces]
+        firsts = rng.permutation(np.unique(names, return_index=True)[1])[:_CROWD_FROM_THE_WEB]
+        crowd = [*(faces[index] for index in firsts), *self.sets.faces("studio_singles")]
+        worse = [f._replace(gray=degraded(f.gray, f.transform.scale, rng, 0.3)) for f in crowd]
+        portraits = portraits_of(faces)
+        codebook = train_codebook(portraits, rng)
+        return {
+            "codebook": codebook,
+            "background": train_background(codebook, portraits_of(crowd), portraits_of(worse), rng),
+            "mlpd": train_mlpd(portraits, names, rng),
+        }
+
+    def calibration(self, rng: np.random.Generator) -> Models:
+        models, detector = {}, self._detector()
+        for name, load in METHODS.items():
+            method, trials = load(self.settings), []
+            for room, faces in self.rooms().items():
+                step, count = (
+                    (1, _FACES_A_CONDITION) if name == "hog-bow" else (2, _FOR_SLOW_METHODS)
+                )
+                views = room_views(faces[::step], method, detector, count, rng)
+                # An SVM learns the room from the others enrolled, so its worst case is one person.
+                trials += room_trials(room, views, method, name == "hog-bow-svm", rng)
+            models[calibration_name(name)] = calibrate(trials, rng)
+        return models
+
+    def rooms(self) -> dict[str, list[TrainingFace]]:
+        """Sets of held-out people who resemble each other: by room, by mask, by race or by age."""
+        rooms = {name: self.sets.held_out(name) for name in (*ROOMS, "identities", "masks")}
+        groups = defaultdict(list)
+        for face in self.sets.held_out("wild_faces"):
+            age, _, race = self.sets.groups[face.photo]
+            own = face._replace(photo=face.photo / face.photo.name)  # each is a person of their own
+            groups["60 or older" if age[0] in "67" else race].append(own)
+        rooms |= {name: faces[:_FACES_A_GROUP] for name, faces in groups.items()}
+        return {name: faces for name, faces in rooms.items() if len({f.person for f in faces}) > 3}
+
+    def _detector(self) -> FaceDetector:
+        return FaceDetector.load(self.settings.models_path, self.settings)
+
+    def _detection_faces(self) -> list[TrainingFace]:
+        faces = [f for name, n in _DETECTION_REPEATS.items() for f in self.sets.faces(name) * n]
+        return faces + [face for face in faces if abs(face.yaw_deg) > _TURNED_DEG] * (
+            _TURNED_REPEATS - 1
+        )
 
 
-def _alignment(sets: TrainingSets, rng: np.random.Generator) -> Models:
-    faces, false_faces = sets.labelled, find_false_faces(sets.scenes)
-    eye_pair = train_eye_pair_detector(faces, false_faces, rng)
-    eye = train_eye_detector(faces, rng)
-    refiner = train_refiner(faces, rng)
-    verifier = train_verifier(faces, false_faces, eye_pair, refiner, rng)
-    return {"eye_pair": eye_pair, "eye": eye, "refiner": refiner, "verifier": verifier}
-
-
-def _hog_bow(sets: TrainingSets, rng: np.random.Generator) -> Models:
-    """A twin that has not seen the held-out people shows how new people's photos score."""
-    vocabulary = hog_bow.train_vocabulary(sets.identities.faces, rng)
-    crowd = hog_bow.describe_crowd([*sets.labelled, *sets.singles.faces], vocabulary, rng)
-
-    def trained_on(scatter: hog_bow.Scatter) -> Models:
-        projection = hog_bow.train_projection(scatter, crowd)
-        cohort = hog_bow.train_cohort(crowd, projection, rng)
-        return {"vocabulary": vocabulary, "projection": projection, "cohort": cohort}
-
-    most, held_out = (hog_bow.measure_scatter(*people, vocabulary, rng) for people in sets.split)
-    twin, models = HogBow(**trained_on(most)), trained_on(most.joined(held_out))
-    return models | _calibrated("hog-bow", HogBow(**models), sets, rng, twin)
-
-
-def _published(sets: TrainingSets, rng: np.random.Generator) -> Models:
-    def portraits_of(faces: Sequence[LabelledFace]) -> list[Image]:
-        return each("portraits", lambda face: portrait(Pyramid(face[0]), face[1]), faces)
-
-    faces, names = sets.split[0]
-    one_a_person = rng.permutation(np.unique(names, return_index=True)[1])[:_CROWD_FROM_THE_WEB]
-    crowd = [*(faces[index] for index in one_a_person), *sets.singles.faces]
-    worse = [(degraded(gray, points, rng), points) for gray, points in crowd]
-    portraits = portraits_of(faces)
-    codebook = train_codebook(portraits, rng)
-    background = train_background(codebook, portraits_of(crowd), portraits_of(worse), rng)
-    mlpd = train_mlpd(portraits, names, rng)
-    return {
-        "codebook": codebook,
-        "background": background,
-        "mlpd": mlpd,
-        **_calibrated("hog-bow-svm", HogBowSvm(codebook, background), sets, rng),
-        **_calibrated("multi-hog-mmd", MultiHog.with_mmd(), sets, rng),
-        **_calibrated("multi-hog-mlpd", MultiHog(mlpd.log_odds), sets, rng),
-    }
-
-
-def _calibrated(
-    name: str,
-    recognizer: Recognizer,
-    sets: TrainingSets,
-    rng: np.random.Generator,
-    twin: Recognizer | None = None,
-) -> Models:
-    # An SVM learns the room from the others enrolled, so its worst case is one person alone.
-    rooms = room_trials(sets.rooms, recognizer, rng, alone=isinstance(recognizer, HogBowSvm))
-    photos = people_trials(sets.split[1], twin or recognizer, rng)
-    return {calibration_name(name): calibrate(rooms, photos, rng)}
+def _frontal(faces: Sequence[TrainingFace], max_yaw_deg: float) -> list[TrainingFace]:
+    """With exact points, and both eyes in sight."""
+    return [f for f in faces if f.exact and abs(f.yaw_deg) < max_yaw_deg and f.occlusion[1] == 0]

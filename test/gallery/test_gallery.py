@@ -145,7 +145,9 @@ def test_forget_leaves_none_of_their_bytes_however_the_pages_were_shuffled(tmp_p
         for number in range(1500):
             mark = f"<{number:04d}>"
             text = mark * rng.integers(1, 30)
-            row = StoredSample(0, 0.0, mark.encode(), text, mark, text.encode(), {"m": text.encode()})
+            row = StoredSample(
+                0, 0.0, mark.encode(), text, mark, text.encode(), {"m": text.encode()}
+            )
             editor.enroll(f"First {mark}", [row], Details(mark))
             traces[mark] = editor.rename(editor.directory.person(f"First {mark}"), text)
         for mark in rng.permutation(list(traces))[300:]:

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from gallery_support import eventually, noise
+from postgres import Postgres
 
 from face_perception import Gallery, Pipeline
 from face_perception.gallery.details import Details
-from postgres import Postgres
 from support import ADA, GRACE
 
 PEOPLE = 10_000

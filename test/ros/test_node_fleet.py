@@ -2,9 +2,10 @@
 
 import time
 
+from postgres import PASSWORD, Postgres
+
 from face_perception import Gallery, Pipeline
 from harness import compressed, image_message, node_and_peer
-from postgres import PASSWORD, Postgres
 from support import ADA, GRACE
 
 from rcl_interfaces.msg import Log, ParameterEvent  # isort: skip

@@ -1,49 +1,43 @@
-"""What the pipeline needs from a recognition method."""
+"""What a recognition method must do, and the matching that methods with unit vectors share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from face_perception.imaging.arrays import Array
+from face_perception.imaging.arrays import Array, Points
 from face_perception.imaging.warping import Frame
+from face_perception.learning.byte_matrix import as_bytes, multiply_bytes
 from face_perception.learning.codebook import unit_rows
+from face_perception.recognition.quality import Quality
+
+Similarities = Callable[[Array], Array]  # from one face's features: a value for each template
 
 
-class Match(NamedTuple):
-    """One face against everyone enrolled."""
+class Method(Protocol):
+    """Its similarities may have any scale: the calibration turns them into scores."""
 
-    scores: Array
-    rivals: float  # how many of them a stranger could be taken for: at most all, and at least 1
+    key: str  # names the method and its model
+    size: int  # of one face's features
 
-
-Matcher = Callable[[Array], Match]
-
-
-class Recognizer(Protocol):
-    key: str  # names the method and its model: a gallery caches embeddings under it
-
-    def embed(self, frame: Frame, points: Array) -> Array:
+    def features(self, frame: Frame, points: Points, quality: Quality) -> Array:
         """One face as a float32 vector."""
 
-    def template(self, embeddings: Array) -> Any:
-        """One person, from their samples' embeddings."""
+    def template(self, features: Array, weights: Array) -> Any:
+        """One person, from the features of their samples and how much each should count."""
 
-    def matcher(self, templates: Sequence[Any]) -> Matcher:
-        """For one or more people. It is made again whenever the gallery changes."""
+    def matcher(self, templates: Sequence[Any]) -> Similarities:
+        """For one or more people."""
 
 
 class Cosine:
-    """The matching half of a recognizer whose embeddings are unit vectors."""
+    """The matching half of a method whose features are unit vectors."""
 
-    def template(self, embeddings: Array) -> Array:
-        return unit_rows(embeddings.mean(axis=0))
+    size = 128
 
-    def matcher(self, templates: Sequence[Array]) -> Matcher:
-        people = np.array(templates)
-        return lambda face: Match(people @ face, len(people))
+    def template(self, features: Array, weights: Array) -> Array:
+        return unit_rows(weights @ features)
 
-
-def likeness(recognizer: Recognizer, embedding: Array, others: Array) -> float:
-    """The score of a face against a person who had these samples."""
-    return float(recognizer.matcher([recognizer.template(others)])(embedding).scores[0])
+    def matcher(self, templates: Sequence[Array]) -> Similarities:
+        people, scales = as_bytes(np.array(templates))
+        return lambda face: multiply_bytes(people, scales, face)

@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 from numpy import float32, uint64
 
-from face_perception.imaging.arrays import Array, Image
+from face_perception.imaging.arrays import Array, GrayImage, Points
 from face_perception.imaging.hog import binned_integral, grid_histograms
 from face_perception.imaging.warping import Frame
 from face_perception.learning.codebook import unit_rows
 from face_perception.learning.perceptron import Perceptron
 from face_perception.models import load_model
-from face_perception.recognition.methods.method import Match, Matcher
+from face_perception.recognition.methods.method import Similarities
 from face_perception.recognition.methods.portrait import SIZE, portrait, with_mirror
+from face_perception.recognition.quality import Quality
 from face_perception.runtime.kernels import kernel
 
 GRIDS = (  # columns, rows, bins
@@ -28,7 +29,7 @@ WHOLE = (np.zeros((1, 2), np.int64), SIZE)
 Regions = tuple[Array, tuple[int, int]]  # the corners of regions of one width and height
 
 
-def multi_hog(gray: Image, regions: Sequence[Regions] = (WHOLE,)) -> Array:
+def multi_hog(gray: GrayImage, regions: Sequence[Regions] = (WHOLE,)) -> Array:
     """A row for each region: the cells of every grid, each scaled to length 1."""
     tables = {bins: binned_integral(gray, bins) for bins in {bins for *_, bins in GRIDS}}
     grids = []
@@ -60,7 +61,8 @@ def mean_of_minimum_distances(distances: Array) -> Array:
 
 
 class MultiHog:
-    key = "multi-hog/1"  # a embedding needs no model
+    key = "multi-hog/1"  # its features need no model
+    size = 2 * HOG_SIZE
 
     def __init__(self, distance: Callable[[Array], Array]) -> None:
         self.distance = distance  # from the cells' distances
@@ -73,19 +75,19 @@ class MultiHog:
     def with_mlpd(cls, folder: Path) -> "MultiHog":
         return cls(load_model(Perceptron, folder, "mlpd").log_odds)
 
-    def embed(self, frame: Frame, points: Array) -> Array:
+    def features(self, frame: Frame, points: Points, quality: Quality) -> Array:
         """The face, and then its mirror image."""
         return np.ravel([multi_hog(gray) for gray in with_mirror(portrait(frame.gray, points))])
 
-    def template(self, embeddings: Array) -> Array:
-        return embeddings.reshape(-1, HOG_SIZE)
+    def template(self, features: Array, weights: Array) -> Array:
+        return features.reshape(-1, HOG_SIZE)
 
-    def matcher(self, templates: Sequence[Array]) -> Matcher:
+    def matcher(self, templates: Sequence[Array]) -> Similarities:
         samples, starts = np.vstack(templates), np.cumsum([0, *map(len, templates[:-1])])
         each, unmirrored = np.arange(len(samples)), np.zeros(len(samples), np.int64)
 
-        def match(embedding: Array) -> Match:
-            cells = cell_distances(self.template(embedding), unmirrored, samples, each)
-            return Match(-np.minimum.reduceat(self.distance(cells), starts), len(templates))
+        def match(face: Array) -> Array:
+            cells = cell_distances(face.reshape(-1, HOG_SIZE), unmirrored, samples, each)
+            return np.asarray(-np.minimum.reduceat(self.distance(cells), starts))
 
         return match

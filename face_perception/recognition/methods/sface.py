@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from face_perception.errors import FacePerceptionError
-from face_perception.imaging.arrays import Array
+from face_perception.imaging.arrays import Array, Points
 from face_perception.imaging.geometry import Similarity
 from face_perception.imaging.warping import Frame
 from face_perception.learning.codebook import unit_rows
 from face_perception.recognition.methods.method import Cosine
 from face_perception.recognition.methods.sface_file import SHA_256, read_sface
+from face_perception.recognition.quality import Quality
 from face_perception.settings import Settings
 
 _SIDE_PX = 112
@@ -48,7 +49,10 @@ class SFace(Cosine):
         self._session = _open_session(settings.model, settings.threads)
         self._input = self._session.get_inputs()[0].name
 
-    def embed(self, frame: Frame, points: Array) -> Array:
+    def features(self, frame: Frame, points: Points, quality: Quality) -> Array:
+        return self.aligned_features(frame, points)
+
+    def aligned_features(self, frame: Frame, points: Points) -> Array:
         bgr = frame.color_view(Similarity.fit(points, _TEMPLATE).inverse, (_SIDE_PX, _SIDE_PX))
         rgb_planes = bgr.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C")
         return unit_rows(self._session.run(None, {self._input: rgb_planes})[0][0])
