@@ -106,7 +106,7 @@ class _Auditor:
             return "damaged", "is damaged"
         if sample.sample_id in misfiled:
             return "misfiled", misfiled[sample.sample_id]
-        return ("poor", f"is {quality.flaw}") if quality.flaw else None
+        return ("poor", f"is {flaw}") if (flaw := quality.enrollment_flaw) else None
 
     def _try_samples(self, person: Person, own: dict[int, Embedding]) -> dict[int, str]:
         """Counts the results, and says which samples seem to show someone else."""

@@ -140,8 +140,8 @@ class _Import:
         clean_name(person.name)
         claim, rate = Claim(person.name, [embeddings]), self._settings.max_stranger_rate
         [refusals] = screen(index.recognizer, [claim], index.snapshot(), rate)
-        # A match means nothing for pictures that were forced in without a clear face.
-        flaws = (index.observe(sample.decoded()).quality.flaw for sample in samples)
+        # A match means nothing for pictures that were forced in with a mask, or with no clear face.
+        flaws = (index.observe(sample.decoded()).quality.enrollment_flaw for sample in samples)
         if refusals and not self._force and not all(flaws):
             raise GalleryError(str(refusals[0]))
         return _Plan(person, None, bool(namesakes), embeddings)

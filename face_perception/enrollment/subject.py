@@ -43,7 +43,7 @@ def choose_subject(
 
 
 def take_sample(frame: Frame, face: Landmarks, force: bool) -> Sample:
-    if not force and (flaw := measure_quality(frame.gray, face).flaw):
+    if not force and (flaw := measure_quality(frame.gray, face).enrollment_flaw):
         raise EnrollmentError(f"the face is {flaw}", HINTS[flaw])
     return Sample.cut_from(frame, face.points, face.transform)
 

@@ -9,6 +9,7 @@ import pytest
 from face_perception import FacePerceptionError, Pipeline
 from face_perception.enrollment.clip import SAMPLES_A_VIDEO
 from face_perception.enrollment.live import SAMPLES_NEEDED
+from face_perception.evaluation.coverings import COVERINGS
 from face_perception.imaging.geometry import Similarity
 from support import ADA, GRACE, pair, scene
 
@@ -185,3 +186,15 @@ def test_live_enrolment_does_not_wait_for_a_locked_gallery(pipeline):
         other.execute("BEGIN EXCLUSIVE")
         live.look()
     assert live.samples == 1
+
+
+@pytest.mark.parametrize("covering", ["cap", "scarf", "mask", "sunglasses"])
+def test_the_same_covering_does_not_make_two_people_one(covering):
+    pipeline = Pipeline()
+    ada, grace = (
+        COVERINGS[covering](photo, pipeline.identify(photo)[0].points) for photo in (ADA, GRACE)
+    )
+    pipeline.enroll("Ada", [ada], force=True)
+    hides_the_face = covering in ("mask", "sunglasses")
+    with pytest.raises(FacePerceptionError, match="hidden") if hides_the_face else nullcontext():
+        pipeline.enroll("Grace", [grace])
