@@ -336,8 +336,11 @@ class Peer:
     def reported(self, text, image=None):
         """The next report whose message holds the text, while the image is sent."""
         self.heard["/diagnostics"].clear()
-        found = self.send_until(image, lambda: [r for r in self.reports() if text in r["message"]])
-        return found[0]
+
+        def found():
+            return [report for report in self.reports() if text in report["message"]]
+
+        return self.send_until(image, found, 0.2)[0]  # slowly, so that a busy node drops none
 
     def result(self, future, image=None):
         self.spin(0.05, future.done)

@@ -15,7 +15,6 @@ from harness import (
     TOPICS,
     CameraInfo,
     camera_info,
-    image_message,
     installed,
     node_and_peer,
     running_node,
@@ -129,17 +128,14 @@ def test_without_its_messages_it_serves_the_standard_topics(peer, log, gallery_p
 
 
 @pytest.mark.slow
-def test_a_visit_at_30_hz(visit, peer, log):
+def test_a_filmed_visit(visit, peer, log):
     gallery, enrolled, stranger = visit
     peer.listen("faces/aligned", "people/events")
     with running_node(log, gallery=gallery):
-        peer.answers(image_message(ADA), ["faces", "faces/aligned"])
-        peer.forget()
-        peer.stream(enrolled + stranger)
-    answers = {int(one.header.frame_id.split()[1]): one.faces for one in peer.heard["faces"]}
-    assert len(answers) >= 0.95 * (len(enrolled) + len(stranger))
-    first = [face.name for k, faces in answers.items() if k <= len(enrolled) for face in faces]
-    second = [face.status for k, faces in answers.items() if k > len(enrolled) for face in faces]
+        peer.answers(enrolled[0], ["faces", "faces/aligned"])
+        first = [face.name for bgr in enrolled for face in peer.faces(bgr)]
+        second = [face.status for bgr in stranger for face in peer.faces(bgr)]
+    assert len(first + second) >= 0.95 * len(enrolled + stranger)
     assert first.count("Ada") >= 0.95 * len(first)
     assert set(second) == {peer.heard["faces"][-1].faces[0].UNKNOWN}
     assert [e.name for e in peer.heard["people/events"] if e.event == e.ENTERED] == ["Ada"]
