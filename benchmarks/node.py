@@ -22,6 +22,8 @@ from face_perception.imaging.warping import Frame
 from face_perception.threads import use_one_core
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("test", "test/ros")]
+from postgres import Postgres
+
 from harness import (
     CAMERA,
     LARGE_FRAMES,
@@ -36,7 +38,6 @@ from harness import (
     running_node,
     stamped,
 )
-from postgres import Postgres
 from support import write_video
 
 SECONDS, FEATURE_SECONDS = 6, 2
