@@ -1,7 +1,7 @@
 """Fits a `Calibration`: how similar strangers are, by the quality of both, in the hardest room."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,8 @@ from face_perception.training.trials import Trial
 _FITTED_SHARE = 3e-3  # the origins follow this tail of the strangers
 _SHARES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
 _MARGIN = 0.7  # on the scale of the scores, for rooms that are harder than any seen here
+_MARKED_MARGIN = 1.5  # the same for makes of covering that our painter does not know
+_LEAST_MARK, _RAISES = 0.2, 4
 _PAIRS_A_TRIAL, _TAIL = 4000, 0.08
 _OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
 _BENDS = (0.01, 0.5, 0.9, 0.99)  # as shares of the strangers who score lower
@@ -29,23 +31,48 @@ def calibrate(trials: Sequence[Trial], rng: np.random.Generator) -> Calibration:
             "cannot calibrate: the detector finds no held-out person in two photos. "
             "Train it with more photos or more effort"
         )
-    one, unused = np.array(1, np.float32), np.zeros(1)
-    fitted = Calibration(_origins(trials), one, unused, unused)
-    rooms = [[t for t in trials if t.room == room] for room in sorted({t.room for t in trials})]
-    cases = [[t for t in room if t.is_clean == clean] for room in rooms for clean in (True, False)]
-    tails = np.array(
-        [np.quantile(_scores(fitted, case, False), 1 - np.array(_SHARES)) for case in cases if case]
-    )
+    unused = np.zeros(1)
+    fitted = Calibration(_origins(trials), np.array(1, np.float32), unused, unused)
+    rooms = _grouped([trial for trial in trials if trial.is_clean], lambda trial: trial.room)
+    tails = np.array([_tail(fitted, room) for room in rooms])
     spread = np.mean(np.diff(tails)) / math.log(_SHARES[0] / _SHARES[1])
-    levels = [np.max(tails + spread * np.log(_SHARES))]
-    for conditions in {trial.conditions for trial in trials}:  # each has few pairs in one room
-        scores = _scores(fitted, [t for t in trials if t.conditions == conditions], False)
-        levels.append(np.quantile(scores, 1 - _SHARES[0]) + spread * math.log(_SHARES[0]))
-    origins = fitted.origins.copy()
-    origins[0, 0] += max(levels) + _MARGIN * spread
-    fitted = replace(fitted, origins=origins, spread=spread * one)
+    fitted = replace(fitted, spread=np.array(spread, np.float32))
+    constant = np.eye(len(fitted.origins))[0]
+    fitted = _raised(fitted, constant, max(_excess(fitted, room).max() for room in rooms) + _MARGIN)
+
+    # Where made-up conditions still pass too many, the defects that mark them cost more.
+    cases = _grouped([t for t in trials if not t.is_clean], lambda trial: trial.conditions)
+    usual = np.vstack([room[0].face_terms for room in rooms]).mean(axis=0)
+    for case in cases:
+        marks = np.vstack([trial.people_terms for trial in case]).mean(axis=0) - usual
+        marks[(marks < _LEAST_MARK) | (np.arange(len(marks)) < 2)] = 0
+        for _ in range(_RAISES if marks.any() else 0):
+            excess = _excess(fitted, case).max() + _MARKED_MARGIN
+            fitted = _raised(fitted, marks / np.linalg.norm(marks), max(excess, 0))
+    # What no defect marks, such as glasses, raises every threshold.
+    fitted = _raised(fitted, constant, max([0, *(_excess(fitted, case)[0] for case in cases)]))
     knots, log_odds = _odds(fitted, [t for t in trials if t.is_clean and t.own.any()], rng)
     return replace(fitted, knots=knots, log_odds=log_odds)
+
+
+def _grouped(trials: Sequence[Trial], key: Callable[[Trial], object]) -> list[list[Trial]]:
+    return [[t for t in trials if key(t) == one] for one in dict.fromkeys(map(key, trials))]
+
+
+def _tail(calibration: Calibration, trials: Sequence[Trial]) -> Array:
+    """The scores that each of _SHARES of the strangers reaches."""
+    return np.asarray(np.quantile(_scores(calibration, trials, False), 1 - np.array(_SHARES)))
+
+
+def _excess(calibration: Calibration, trials: Sequence[Trial]) -> Array:
+    """By how much those are higher than the scale promises."""
+    return np.asarray(_tail(calibration, trials) + np.log(_SHARES))
+
+
+def _raised(calibration: Calibration, terms: Array, score: float) -> Calibration:
+    """Two faces that both have these terms lose so much of their score."""
+    step = score * calibration.spread * np.outer(terms, terms)
+    return replace(calibration, origins=(calibration.origins + step).astype(np.float32))
 
 
 def trial_scores(calibration: Calibration, trial: Trial) -> Array:

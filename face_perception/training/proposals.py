@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from torch import Tensor
 from torch.nn import functional
@@ -23,14 +24,14 @@ from face_perception.training.backgrounds import Backgrounds
 from face_perception.training.labels import TrainingFace
 from face_perception.training.networks import BATCH, residual, strided, train_network
 
-SAMPLES = 800_000
+SAMPLES = 1_700_000
 LAYERS = [
     strided(1, 16, 4),
     strided(16, 32, 2),
     *residual(32) * 5,
     Layer(32, OUTPUTS, rectified=False),
 ]
-_SIDE_PX = 64
+_SIDE_PX = 44
 _WIDTHS_PX = (0.85 * FACE_PX, 2.25 * FACE_PX)  # a little more than one level's share
 _PART_WIDTHS_PX = (3.5 * FACE_PX, 10 * FACE_PX)  # a part of so large a face is not a face
 _MAX_ROLL_DEG = 105
@@ -59,13 +60,23 @@ def _sample(
 ) -> tuple[Array, Array]:
     """The input, and for each cell the wanted outputs. The first is 1, 0, or -1 for neither."""
     wanted, kind = np.zeros((*_CELLS.shape, OUTPUTS), np.float32), rng.random()
-    if kind < 0.22:
-        gray = degraded(backgrounds.view(_SIDE_PX, rng), FACE_PX / 2, rng, 0.3)
+    if kind < 0.16:
+        gray = backgrounds.view(_SIDE_PX, rng)
+        if kind < 0.08:  # a pasted piece, so that pasting is no sign of a face
+            pose = (
+                rng.uniform(12, _SIDE_PX - 12, 2).tolist(),
+                rng.uniform(16, 40, 2).tolist(),
+                rng.uniform(0, 180),
+            )
+            cv2.copyTo(
+                backgrounds.view(_SIDE_PX, rng), cv2.ellipse(np.zeros_like(gray), pose, 1, -1), gray
+            )
+        gray = degraded(gray, FACE_PX / 2, rng, 0.3)
         return contrast_normalised(gray), wanted
-    face, is_whole = either_way(any_of(faces, rng), rng), kind > 0.3
+    face, is_whole = either_way(any_of(faces, rng), rng), kind > 0.24
     width = math.exp(rng.uniform(*np.log(_WIDTHS_PX if is_whole else _PART_WIDTHS_PX)))
-    degrees = rng.normal(0, 12) if rng.random() < 0.55 else rng.uniform(-1, 1) * _MAX_ROLL_DEG
-    window = Similarity(rotation(degrees, width), complex(*rng.uniform(6, _SIDE_PX - 6, 2)))
+    degrees = rng.normal(0, 12) if rng.random() < 0.35 else rng.uniform(-1, 1) * _MAX_ROLL_DEG
+    window = Similarity(rotation(degrees, width), complex(*rng.uniform(12, _SIDE_PX - 12, 2)))
     to_photo = face.window @ window.inverse
     seen = dressed(backgrounds.behind(face, to_photo, _SIDE_PX, rng), 0.25, rng)
     for x, y, across, down in face.others.tolist():
@@ -89,5 +100,5 @@ def _loss(outputs: Tensor, wanted: Tensor) -> Tensor:
     errors = functional.binary_cross_entropy_with_logits(log_odds, is_face, reduction="none")
     errors = errors * (log_odds.sigmoid() - is_face).abs() * counts
     misses = (outputs - wanted).abs()
-    misses = 0.25 * misses[..., 1:3].sum(-1) + misses[..., 3] + 0.6 * misses[..., 4:].sum(-1)
+    misses = 0.25 * misses[..., 1:3].sum(-1) + misses[..., 3] + 1.2 * misses[..., 4:].sum(-1)
     return (errors.sum() + (misses * is_face).sum()) / is_face.sum().clamp(min=1)

@@ -12,12 +12,12 @@ from threadpoolctl import threadpool_limits
 
 from face_perception.detection.detector import FaceDetector
 from face_perception.imaging.arrays import GrayImage
-from face_perception.imaging.warping import Pyramid
+from face_perception.imaging.warping import Frame, Pyramid
 from face_perception.learning.network import Network
 from face_perception.models import load_model, save_model
 from face_perception.recognition.catalog import METHODS, calibration_name
 from face_perception.recognition.methods.portrait import portrait
-from face_perception.recognition.methods.sface import SFace
+from face_perception.recognition.methods.sface import Centre, SFace
 from face_perception.runtime.batch import core_count, each
 from face_perception.settings import SHIPPED_MODELS, Settings
 from face_perception.threads import use_one_core
@@ -59,6 +59,7 @@ _DETECTION_REPEATS = {
 _TURNED_DEG, _TURNED_REPEATS = 55, 3
 _WILD_FACES_FOR_ALIGNMENT = 5000
 _CROWD_FROM_THE_WEB = 1500
+_CENTRE_STEP = 2
 _FACES_A_GROUP = 220
 # Faces a room in each made-up condition. The other methods take ten times as long for a face.
 _FACES_A_CONDITION, _FOR_SLOW_METHODS = 70, 18
@@ -158,7 +159,14 @@ class Recipe:
         }
 
     def calibration(self, rng: np.random.Generator) -> Models:
-        models, detector = {}, self._detector()
+        models, detector, sface = {}, self._detector(), SFace(self.settings)
+        means = [
+            np.mean(
+                [sface.aligned_features(Frame(f.gray), f.points) for f in faces[::_CENTRE_STEP]], 0
+            )
+            for faces in self.rooms().values()
+        ]
+        save_model(Centre(np.mean(means, axis=0)), self.settings.models_path, "sface_centre")
         for name, load in METHODS.items():
             method, trials = load(self.settings), []
             for room, faces in self.rooms().items():

@@ -51,7 +51,9 @@ def test_a_clipped_box_lies_in_the_image(box):
 @given(boxes)
 def test_the_face_that_fills_a_box_has_that_box(box):
     box[3] = box[2]
-    assert geometry.face_box(geometry.box_transform(box)(MEAN_FACE)) == pytest.approx(box, abs=1e-6)
+    window = Similarity(box[2], complex(*geometry.box_centre(box)))
+    points = (window @ geometry.BOX_FRAMING.inverse)(MEAN_FACE)
+    assert geometry.face_box(points) == pytest.approx(box, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,9 @@ def test_hog_bow_learns_the_teachers_embeddings(small, sface, monkeypatch):
         SFace(Settings(model=sface)), sets.faces("identities"), sets.faces("wild_faces")
     )
     vocabulary = hog_bow.train_vocabulary(sets.faces("wild_faces"), rng)
-    moments = {kind: hog_bow.measure_moments(taught, vocabulary, kind, rng) for kind in hog_bow.COPIES}
+    moments = {
+        kind: hog_bow.measure_moments(taught, vocabulary, kind, rng) for kind in hog_bow.COPIES
+    }
     projection = hog_bow.train_projection(moments)
     bags = [vocabulary.bag(Pyramid(face.gray), face.points) for face, _ in taught]
     for kind in VIEW_KINDS:

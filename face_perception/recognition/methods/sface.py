@@ -1,5 +1,6 @@
 """OpenCV Zoo's SFace (Zhong et al., 2021) in onnxruntime, behind our detector and alignment."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from face_perception.imaging.arrays import Array, Points
 from face_perception.imaging.geometry import Similarity
 from face_perception.imaging.warping import Frame
 from face_perception.learning.codebook import unit_rows
+from face_perception.models import fingerprint, load_model
 from face_perception.recognition.methods.method import Cosine
 from face_perception.recognition.methods.sface_file import SHA_256, read_sface
 from face_perception.recognition.quality import Quality
@@ -42,15 +44,22 @@ def _open_session(model_path: str, threads: int) -> Any:
     )
 
 
-class SFace(Cosine):
-    key = f"sface/{SHA_256[:16]}"
+@dataclass(frozen=True)
+class Centre:
+    """What SFace gives all faces, and poor ones most. Without it, strangers are less alike."""
 
+    mean: Array
+
+
+class SFace(Cosine):
     def __init__(self, settings: Settings) -> None:
+        self._centre = load_model(Centre, settings.models_path, "sface_centre")
+        self.key = f"sface/{SHA_256[:16]}/{fingerprint(self._centre)}"
         self._session = _open_session(settings.model, settings.threads)
         self._input = self._session.get_inputs()[0].name
 
     def features(self, frame: Frame, points: Points, quality: Quality) -> Array:
-        return self.aligned_features(frame, points)
+        return unit_rows(self.aligned_features(frame, points) - self._centre.mean)
 
     def aligned_features(self, frame: Frame, points: Points) -> Array:
         bgr = frame.color_view(Similarity.fit(points, _TEMPLATE).inverse, (_SIDE_PX, _SIDE_PX))
