@@ -79,3 +79,27 @@ def test_who_keeps_which_photos_in_any_order(enrolled, offered, result):
 
 def test_of_two_people_in_a_list_of_photos_the_first_is_meant():
     assert screened({"Pat": "ba"}, {}, ordered=True) == {"Pat": "bx"}
+
+
+class Table:
+    """A recognizer whose embeddings are row numbers in a table of scores."""
+
+    def __init__(self, scores):
+        self._scores = scores
+
+    def template(self, embeddings):
+        return embeddings[:, 0]
+
+    def matcher(self, templates):
+        return lambda face: np.array([self._scores[face[0], rows].mean() for rows in templates])
+
+
+@pytest.mark.parametrize(
+    ("among_stored", "new_photo", "refused"),
+    [(15, 1, True), (15, 4, False), (5, 1, False), (5, -2, True)],
+)
+def test_close_samples_ask_more_of_a_new_photo_than_varied_ones(among_stored, new_photo, refused):
+    scores, rows = np.full((4, 4), among_stored), np.arange(4)[:, None]
+    scores[3] = scores[:, 3] = new_photo
+    claim = Claim("Pat", [rows[3:]], stored=rows[:3])
+    assert bool(screen(Table(scores), [claim], NOBODY, 0.01)[0]) == refused
