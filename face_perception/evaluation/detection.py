@@ -1,7 +1,7 @@
 """Which faces are found, by group, pose, covering and light; and their pose and covering."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -44,21 +44,22 @@ def measure(sets: Sets, teacher_labels: Path | None, report: Report) -> None:
         row = _teacher_row(sets["wild_faces"], teacher_labels)
         report.add("Head pose", "wild_faces, against the teacher", row)
     _portraits(sets, report)
-    report.add("Scenes", "scenes", scenes_row(sets["scenes"]))
+    boxes = {photo.path: [face.box for face in photo.faces] for photo in sets["scenes"].photos}
+    report.add("Scenes", "scenes", scenes_row(sets["scenes"].folder, boxes))
     false = [len(photo.faces) for photo in sets["no_faces"].photos]
     row = {"false faces": Figure(sum(false)), "false faces a scene": Figure.over_photos(false)}
     report.add("Scenes", "no_faces", row)
 
 
-def scenes_row(photos: PhotoSet) -> Row:
+def scenes_row(folder: Path, face_boxes: Mapping[Path, Sequence[Array]]) -> Row:
     """A face is false if it is on no labelled head, of whatever size."""
     sides, boxes = ("x", "y", "width", "height"), defaultdict(list)
-    for row in read_table(photos.folder / "boxes.csv", *sides):
-        boxes[photos.folder / row["file"]].append(np.array([row[side] for side in sides], float))
+    for row in read_table(folder / "boxes.csv", *sides):
+        boxes[folder / row["file"]].append(np.array([row[side] for side in sides], float))
     hits, false = [], []
-    for photo in photos.photos:
-        left = [face.box for face in photo.faces]
-        for head in boxes[photo.path]:
+    for path, own in face_boxes.items():
+        left = list(own)
+        for head in boxes[path]:
             overlaps = [overlap(head, box) for box in left]
             if hit := max(overlaps, default=0) > _MIN_OVERLAP:
                 del left[np.argmax(overlaps)]

@@ -10,7 +10,6 @@ from face_perception.evaluation import detection, parts
 from face_perception.evaluation.conditions import darkened, motion_blurred, reduced
 from face_perception.evaluation.coverings import COVERINGS
 from face_perception.evaluation.open_set import STRANGER, OpenSetProtocol, rates_row, try_gallery
-from face_perception.evaluation.photo_set import Photo
 from face_perception.imaging.geometry import MEAN_FACE, Similarity, rotation
 
 
@@ -75,8 +74,7 @@ def test_scenes_count_large_heads_and_each_face_once(tmp_path):
     heads = ["a.jpg,0,0,60,80", "a.jpg,100,0,60,80", "a.jpg,200,0,30,40", "a.jpg,300,0,30,40"]
     (tmp_path / "boxes.csv").write_text("\n".join(["file,x,y,width,height", *heads]))
     boxes = [[0, 10, 64, 64], [2, 10, 64, 64], [200, 4, 32, 32], [0, 200, 64, 64]]
-    photo = Photo(tmp_path / "a.jpg", (300, 400), [SimpleNamespace(box=np.array(b)) for b in boxes])
-    row = detection.scenes_row(SimpleNamespace(folder=tmp_path, photos=[photo]))
+    row = detection.scenes_row(tmp_path, {tmp_path / "a.jpg": np.array(boxes)})
     assert (row["found %"].value, row["false faces"].value) == (50, 2)
 
 
