@@ -32,7 +32,7 @@ setup(
         "matplotlib>=3.5",
         "numba>=0.55,<0.70",  # runtime/kernel_cache.py uses its private cache class
         "numpy>=1.21",
-        "opencv-python>=4.5.4,<5",  # the wheels of version 5 have no cascade files
+        "opencv-python>=4.5.4",
         "pillow>=9.0",
         "pillow-heif>=0.10",
         "platformdirs>=2.5",

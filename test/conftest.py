@@ -1,3 +1,5 @@
+import ctypes
+import ctypes.util
 import os
 from pathlib import Path
 
@@ -14,6 +16,10 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None
 )
 hypothesis.settings.load_profile("seeded")
+
+_LIBM = ctypes.CDLL(ctypes.util.find_library("m"))
+_FLOAT_MODE = ctypes.create_string_buffer(256)  # room for any processor's fenv_t
+_LIBM.fegetenv(_FLOAT_MODE)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -32,6 +38,13 @@ def _away_from_the_users_files(tmp_path_factory):
         patch.delenv("DISPLAY", raising=False)
         patch.delenv("WAYLAND_DISPLAY", raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _with_the_usual_floats():
+    """Loading sface makes its thread round tiny floats to zero, which hypothesis refuses."""
+    yield
+    _LIBM.fesetenv(_FLOAT_MODE)
 
 
 @pytest.fixture(scope="session")
