@@ -202,7 +202,7 @@ class Pipeline:
         make_faces(frame, [findings], snapshot.people, Sensors(), self.settings)
 
     def _observe(self, frame: Frame) -> list[Observation]:
-        landmarks = self.detector.search(frame.gray)  # detect and align
+        landmarks = self.detector.search(frame.gray, is_photo=True)  # detect and align
         return [Observation(frame, face, self.index.recognizer) for face in landmarks]
 
     def _embedding(self, photo: ImageInput | Face, which: str) -> Array:
@@ -212,8 +212,9 @@ class Pipeline:
                 raise ImageError(f"the {which} face comes from a pipeline with another recognizer")
             return photo.embedding
         frame = Frame(as_bgr(photo))
+        faces = self.detector.search(frame.gray, is_photo=True)
         try:
-            face = choose_subject(self.detector.search(frame.gray), frame.shape, False, True)
+            face = choose_subject(faces, frame.shape, force=False, is_photo=True)
         except EnrollmentError as error:
             raise ImageError(f"the {which} photo: {error}") from error
         return Observation(frame, face, self.index.recognizer).embedding

@@ -35,8 +35,8 @@ class VideoDetector:
         if all_lost or now_s - self._searched_s >= settings.search_interval_s - 1e-6:
             self._searched_s = now_s
             followed, missing = [face.box for face in faces], [face.box for face in self._lost]
-            if self._changes.region(frame.gray.image, now_s, followed, missing):
-                faces += self._detector.search(frame.gray, faces)
+            if region := self._changes.region(frame.gray.image, now_s, followed, missing):
+                faces += self._detector.search(frame.gray, faces, region=region)
         self._faces = sorted(faces, key=lambda face: -face.box[2])
         self._lost = {face: at for face, at in self._lost.items() if stands_apart(face, faces)}
         return self._faces

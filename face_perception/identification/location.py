@@ -22,6 +22,7 @@ from face_perception.imaging.warping import Frame
 FACING_WITHIN_DEG = 22.0
 # Around the eyes, in eye distances on the mean face. A mask does not reach here.
 _NEAR_EYES = np.mgrid[-0.6:0.6:9j, -0.3:0.3:5j].reshape(2, -1).T
+_EYES_GIVE_WAY_DEG = (15, 35)  # of yaw
 _MIN_READINGS = 8
 _HEAD_DEPTH_M = 0.12  # readings this far behind the nearer ones are of the background
 _LOOKS_AT_CAMERA = (0.5, 0.5, -0.5, 0.5)  # takes x to -z, y to x and z to -y
@@ -64,6 +65,10 @@ def undistorted(face: Landmarks, camera: Camera) -> tuple[complex, complex]:
     """At a depth of 1, as x + iy: the middle of the eyes, and the step between them with no yaw."""
     rays = camera.rays(face.points)
     step = face_transform(rays, face.yaw_deg, face.pitch_deg).factor
+    # From the front the eyes themselves are the best measure, and from the side the whole face.
+    if share := float(np.interp(abs(face.yaw_deg), _EYES_GIVE_WAY_DEG, (1, 0))):
+        by_eyes = complex(*(rays[1] - rays[0])) / math.cos(math.radians(face.yaw_deg))
+        step += share * (by_eyes - step)
     return complex(*rays[:2].mean(axis=0)), step
 
 

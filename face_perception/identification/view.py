@@ -12,6 +12,7 @@ from face_perception.imaging.warping import framing
 from face_perception.recognition.quality import Quality
 from face_perception.recognition.recognizer import Matcher, Recognizer
 
+_CLEAR_WEIGHT = 0.6  # a yaw of 45 degrees, or a like defect, leaves this
 _OUTLINE_SIZE, _SLACK_PX = (32, 32), 3
 _TO_MEAN_FACE = framing(eye_distance_px=4.3, width=32, eye_row=13)
 # They put the correlations of different people in the training rooms on the scale of scores.
@@ -36,10 +37,8 @@ class View:
 
     @property
     def is_clear(self) -> bool:
-        """Whether it is good enough to enrol, so that a low score means another person."""
-        face = self.landmarks
-        plain = face.covering is None and abs(face.yaw_deg) <= 30
-        return plain and self.quality.flaw is None and self.quality.weight >= 0.5
+        """Whether the face is seen so well that a low score means another person."""
+        return self.quality.enrollment_flaw is None and self.quality.weight >= _CLEAR_WEIGHT
 
     def score(self, other: "View") -> float:
         """The score of another view against a person who has only this one."""

@@ -3,6 +3,7 @@
 A view is compared with the track's earlier view of the same kind: a like head pose, covering and
 quality. That reference does not change with time, so a face cannot become another one step by step.
 A kind of view that the track has not had yet, such as a first profile, is linked by the last view.
+A poor view scores low even for the same face, so the head's outline counts beside its score.
 """
 
 import math

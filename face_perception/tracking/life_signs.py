@@ -6,6 +6,7 @@ and a passing hand, and faces that talk or listen.
 
 import math
 
+from face_perception.alignment.landmarks import OCCLUSIONS, Landmarks
 from face_perception.identification.observation import Observation
 from face_perception.tracking.motion import KeyFrame, Motion
 
@@ -18,6 +19,8 @@ _MAX_MISMATCH = 0.2  # beyond this, a key frame is of no more use
 _KEY_LIFE_S = (0.5, 5.0)  # a track's first frames are often poor; later keys show slow motion
 _SIGNS_WITHIN_S = 10.0
 _HEAD_TURN_DEG = 40.0  # a picture that is seen from the side still shows the same yaw
+# A face that is half hidden seems turned too. Most real turns, and few of those, pass these.
+_WHOLE_FACE_LOG_ODDS, _MAX_HIDDEN = 10.0, 0.05
 
 
 class LifeSigns:
@@ -34,8 +37,7 @@ class LifeSigns:
     def seen(self, observation: Observation, age_s: float) -> bool:
         """Take in the face at this age of its track, and say whether it has shown life."""
         gray, face = observation.frame.gray, observation.landmarks
-        self._yaws_deg = min(self._yaws_deg[0], face.yaw_deg), max(self._yaws_deg[1], face.yaw_deg)
-        if self._yaws_deg[1] - self._yaws_deg[0] >= _HEAD_TURN_DEG:
+        if self._has_turned(face):
             return True
 
         motion = self._key and self._key.compare(gray, face)
@@ -55,6 +57,13 @@ class LifeSigns:
             self._key = KeyFrame(gray, face)
             self._key_until_s = age_s + min(max(2 * age_s, _KEY_LIFE_S[0]), _KEY_LIFE_S[1])
         return age_s - self._second_sign_s >= _BEFORE_CROSSING_S - 1e-6
+
+    def _has_turned(self, face: Landmarks) -> bool:
+        hidden = face.occlusion[OCCLUSIONS.index("object")]
+        if face.log_odds >= _WHOLE_FACE_LOG_ODDS and hidden <= _MAX_HIDDEN:
+            least, most = self._yaws_deg
+            self._yaws_deg = min(least, face.yaw_deg), max(most, face.yaw_deg)
+        return self._yaws_deg[1] - self._yaws_deg[0] >= _HEAD_TURN_DEG
 
 
 def _is_sign(motion: Motion) -> bool:

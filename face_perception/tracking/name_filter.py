@@ -1,38 +1,20 @@
 """One track's name, from the scores of its views."""
 
-import math
-from collections import deque
-
 import numpy as np
 
 from face_perception.face import Status
 from face_perception.identification.index import NOBODY, Snapshot
 from face_perception.identification.naming import identify
 from face_perception.identification.view import View
-from face_perception.imaging.arrays import Scores
+from face_perception.imaging.arrays import Embedding, Scores
 from face_perception.recognition.decision import Verdict, threshold
 from face_perception.tracking.continuity import Continuity, same_kind
 
-_MEMORY_S = 1.0  # a view's weight falls to 1/e in this time
-_MAX_VIEWS = 8
+_MEMORY_S, _MAX_VIEWS = 1.2, 8  # the time holds three routine views
 # A stranger gets many tries in a video, so each may use only a share of the stranger rate. A mean
 # of several views varies less by chance than one view, and gets a larger share.
 _SHARE_OF_ONE_VIEW, _SHARE_OF_A_MEAN, _VIEWS_FOR_A_MEAN = 0.3, 0.6, 3
 _BETTER_BY = 1.0  # a view that scores this much more takes over as the proof of the name
-
-
-def gathered(scored: list[tuple[View, Scores]], stranger_rate: float) -> tuple[Scores, float]:
-    """The mean scores of a track's last views, and the stranger rate to decide on them with.
-
-    Scores are averaged and never summed, so more views of a stranger add up to nothing.
-    """
-    now_s = scored[-1][0].at_s
-    weights = np.array(
-        [max(v.quality.weight, 1e-3) * math.exp((v.at_s - now_s) / _MEMORY_S) for v, _ in scored]
-    )
-    mean = (weights / weights.sum()).astype(np.float32) @ np.array([own for _, own in scored])
-    several = weights.sum() >= (_VIEWS_FOR_A_MEAN - 1) * weights.max()
-    return mean, stranger_rate * (_SHARE_OF_A_MEAN if several else _SHARE_OF_ONE_VIEW)
 
 
 class NameFilter:
@@ -46,18 +28,24 @@ class NameFilter:
         self._named = Verdict(Status.UNKNOWN)  # the verdict on the proof
         self._proof_score = self._bar = 0.0
         self._snapshot = NOBODY
-        self._recent: deque[tuple[View, Scores]] = deque(maxlen=_MAX_VIEWS)
+        self._recent: list[View] = []
         self._last: tuple[View, Scores] | None = None
 
-    @property
-    def recent_views(self) -> list[View]:
-        return [view for view, _ in self._recent]
+    def gathered(self, rate: float) -> tuple[Embedding, float]:
+        """The mean of the last views, and the stranger rate to decide on it with.
+
+        Noise averages out, but nothing is summed, so more views of a stranger add up to nothing.
+        """
+        last, count = self._recent[-1], len(self._recent)
+        share = _SHARE_OF_A_MEAN if count >= _VIEWS_FOR_A_MEAN else _SHARE_OF_ONE_VIEW
+        embeddings = np.array([view.embedding for view in self._recent])
+        return last.recognizer.join(embeddings) if count > 1 else last.embedding, rate * share
 
     def add(self, view: View, snapshot: Snapshot, rate: float) -> Verdict:
         """Take in a new view, and give the track's verdict."""
-        self._follow_gallery(snapshot)
         if view.quality.flaw is None:
-            self._recent.append((view, self._scores(view)))
+            fresh = [earlier for earlier in self._recent if view.at_s - earlier.at_s <= _MEMORY_S]
+            self._recent = [*fresh, view][-_MAX_VIEWS:]
         return self.verdict(view, snapshot, rate)
 
     def verdict(self, view: View, snapshot: Snapshot, rate: float) -> Verdict:
@@ -68,7 +56,8 @@ class NameFilter:
         if own.status is Status.UNUSABLE or own.nearest is None:
             return self._named if self.proof else own
 
-        mean, strict_rate = gathered(list(self._recent), rate)
+        joined, strict_rate = self.gathered(rate)
+        mean = scores if joined is view.embedding else snapshot.match(joined)
         overall = identify(view, snapshot, strict_rate, mean)
         if overall.status is not Status.UNKNOWN and overall[:2] != self._named[:2]:
             self.proof = None  # the last views fit someone else, or two people
@@ -100,7 +89,7 @@ class NameFilter:
         """Whether views that are as good as the proof no longer fit its person at all."""
         if self.proof is None or not (view.is_clear and same_kind(self.proof, view)):
             return False
-        alike = all(same_kind(self.proof, earlier) for earlier in self.recent_views)
+        alike = all(same_kind(self.proof, earlier) for earlier in self._recent)
         best = max(mean[self._named.nearest], self._scores(view)[self._named.nearest])
         return bool(alike and best < self._bar / 2)
 
@@ -114,11 +103,10 @@ class NameFilter:
         return self._last[1]
 
     def _follow_gallery(self, snapshot: Snapshot) -> None:
-        """Score the views again. The name stays if its proof still fits that person best."""
+        """After a change, the name stays if its proof still fits that person best."""
         if snapshot is self._snapshot:
             return
         before, self._snapshot, self._last = self._snapshot, snapshot, None
-        self._recent = deque(((v, self._scores(v)) for v in self.recent_views), _MAX_VIEWS)
         proof, self.proof = self.proof, None
         if proof is None or self._named.nearest is None or not snapshot.people:
             return

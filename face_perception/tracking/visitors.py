@@ -10,7 +10,6 @@ from face_perception.face import Status
 from face_perception.identification.view import View
 from face_perception.recognition.decision import threshold
 from face_perception.recognition.recognizer import Matcher, Recognizer, Template
-from face_perception.tracking.name_filter import gathered
 from face_perception.tracking.track import Track
 
 MAX_VISITORS = 200
@@ -78,8 +77,8 @@ class Visitors:
             return None
         if self._match is None:
             self._match = self._recognizer.matcher([v.template for v in self._visitors.values()])
-        scored = [(view, self._match(view.embedding)) for view in track.names.recent_views]
-        mean, strict_rate = gathered(scored, rate)
+        joined, strict_rate = track.names.gathered(rate)
+        mean = self._match(joined)
         best = list(self._visitors)[int(mean.argmax())]
         return (
             best if best not in held and mean.max() >= threshold(strict_rate, len(mean)) else None

@@ -15,7 +15,7 @@ def searches(monkeypatch):
 
     def counted(self, gray, *arguments, region=None, **options):
         shares.append(region[2] * region[3] / gray.image.size if region else 1)
-        return search(self, gray, *arguments, **options)
+        return search(self, gray, *arguments, region=region, **options)
 
     monkeypatch.setattr(FaceDetector, "search", counted)
     return shares

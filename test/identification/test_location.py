@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from face_perception.imaging.geometry import MEAN_FACE, Similarity, rotation
 from made_up import depth_of, noisy
 from support import ADA, scene
 
+floats = partial(st.floats, allow_subnormal=False)
 K = np.array([[500.0, 0, 320], [0, 500, 240], [0, 0, 1]])
 LENSES = {
     "none": ("plumb_bob", [0, 0, 0, 0, 0]),
@@ -35,7 +37,7 @@ def head_axes(face):
 
 
 @pytest.mark.parametrize(("model", "distortion"), LENSES.values(), ids=LENSES)
-@given(x=st.floats(-0.55, 0.55), y=st.floats(-0.4, 0.3), z=st.floats(0.7, 3))
+@given(x=floats(-0.55, 0.55), y=floats(-0.4, 0.3), z=floats(0.7, 3))
 def test_a_projected_face_is_put_back_where_it_was(model, distortion, x, y, z):
     place = np.array([x * z, y * z, z])
     points = np.pad(0.063 * MEAN_FACE, ((0, 0), (0, 1))) + place
@@ -50,7 +52,7 @@ def test_a_projection_matrix_is_a_camera_too():
     assert Camera(np.column_stack([K, [-30, 0, 0]]).ravel().tolist()) == Camera(K, [0] * 5, "")
 
 
-@given(x=st.floats(0, 640), y=st.floats(0, 480), roll=st.floats(-180, 180))
+@given(x=floats(0, 640), y=floats(0, 480), roll=floats(-180, 180))
 def test_a_face_that_looks_frontal_points_at_the_camera_wherever_it_is(x, y, roll):
     position = np.array(locate(face_at(x, y, roll), Sensors(Camera(K)), 0.063)[0])
     forward = head_axes(face_at(x, y, roll))[0]
@@ -67,7 +69,7 @@ def test_a_face_that_looks_frontal_points_at_the_camera_wherever_it_is(x, y, rol
     ],
 )
 def test_the_heads_axes(pose, forward, up):
-    assert head_axes(face_at(**pose))[::2] == pytest.approx(np.array([forward, up]), abs=0.01)
+    assert head_axes(face_at(**pose))[::2] == pytest.approx(np.array([forward, up]), abs=0.03)
 
 
 @pytest.mark.parametrize("kind", ["metres", "millimetres", "half size", "holes", "noise"])

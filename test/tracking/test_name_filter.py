@@ -10,7 +10,7 @@ CASES = {
     "a view that would name a photo must be borne out": ([{"A": 6}] * 4, "??AA"),
     "weak views add up to nothing": ([{"A": 5}] * 30, "?" * 30),
     "one lucky view among poor ones": ([{"A": 1}] * 4 + [{"A": 9}, {"A": 1}], "??????"),
-    "a sharp view outweighs blurred ones": ([{"A": 1, "weight": 0.1}] * 3 + [{"A": 9}], "???A"),
+    "old views are forgotten": ([{"A": -50}] + [{"A": 9}] * 8, "????????A"),
     "the name outlasts views that say nothing": ([{"A": 9}] + [{"A": 0, "yaw": 80}] * 20, "A" * 21),
     "but not clear views that say no": ([{"A": 9}] + [{"A": 0}] * 4, "AAA??"),
     "and unusable ones": ([{"A": 9}, {"flaw": "too dark"}, {"A": 9}], "AAA"),

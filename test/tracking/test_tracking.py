@@ -100,7 +100,8 @@ def test_a_face_is_followed_all_the_way_round(pipeline):
 
 
 def test_poor_frames_and_then_good_ones_get_the_name(pipeline):
-    results = play(pipeline, [scene(ADA) // 12] * 10 + [scene(ADA)] * 5)
+    poor = cv2.GaussianBlur(scene(ADA), (0, 0), 7)
+    results = play(pipeline, [poor] * 10 + [scene(ADA)] * 5)
     assert names(results)[:10] == [None] * 10
     assert (results[-1][0].name, results[-1][0].track_id) == ("Ada", results[0][0].track_id)
 
@@ -117,12 +118,12 @@ def test_a_slow_dissolve_into_a_stranger_loses_the_name(pipeline):
     assert (found[0], set(found[-12:])) == ("Ada", {None})
 
 
-def test_an_unchanged_face_is_described_now_and_then(pipeline, monkeypatch):
-    recognizer, looks = pipeline.index.recognizer, []
+def test_an_unchanged_face_is_embedded_now_and_then(pipeline, monkeypatch):
+    recognizer, embedded = pipeline.index.recognizer, []
     embed = recognizer.embed
-    monkeypatch.setattr(recognizer, "embed", lambda *face: looks.append(1) or embed(*face))
+    monkeypatch.setattr(recognizer, "embed", lambda *face: embedded.append(1) or embed(*face))
     assert names(play(pipeline, [scene(ADA)] * 90)) == ["Ada"] * 90
-    assert 6 <= len(looks) <= 15
+    assert 5 <= len(embedded) <= 10
 
 
 def enrol_live(pipeline, live, frames):
