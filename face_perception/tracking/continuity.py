@@ -10,11 +10,12 @@ import math
 from enum import Enum
 
 from face_perception.identification.view import View
-from face_perception.recognition.decision import threshold
+from face_perception.recognition.decision import SAME_FACE, threshold
 
 _MAX_REFERENCES = 8
 _LIKE_POSE_DEG = 25.0
 _LIKE_WEIGHT = 0.5  # a view with this share of another's weight is of a like quality
+AS_GOOD_WEIGHT = 0.85  # and with this share it is as good
 # Views of one kind, moments apart, score far above what the stranger rate asks for.
 _LIKE_VIEWS_SHARE = 0.1
 _OUTLINE_LASTS_S = 1.5
@@ -47,6 +48,8 @@ class References:
             margin = like.score(view) - threshold(rate * _LIKE_VIEWS_SHARE)
             if margin < 0 and not both_clear:
                 margin += like.outline_score(view)
+            if margin >= 0 and self._has_drifted(like, view):
+                return Continuity.UNSURE, 0.0
         else:
             margin = max(self.best_score(view), self._last.score(view)) - threshold(rate)
             if margin < 0 and not both_clear:
@@ -66,6 +69,18 @@ class References:
             if len(self.views) > _MAX_REFERENCES:
                 del self.views[1]  # the first is the one that carries the name
 
+    def _has_drifted(self, like: View, view: View) -> bool:
+        """Whether a view has lost its reference's likeness to the first view, for no visible cause.
+
+        This finds a dissolve into a masked or turned face, where the reference is itself a blend.
+        """
+        first = self.views[0]
+        if like is first or _pose_gap_deg(like, view) > _LIKE_POSE_DEG / 2:
+            return False
+        if view.quality.weight < AS_GOOD_WEIGHT * like.quality.weight:
+            return False
+        return first.score(like) >= SAME_FACE and first.score(view) < SAME_FACE / 3
+
     def _with_outline(self, view: View, margin: float, rate: float) -> float:
         """The margin of a poor view after an abrupt change, with the head's outline counted in."""
         if view.at_s - self._last.at_s > _OUTLINE_LASTS_S:
@@ -78,11 +93,15 @@ class References:
 
 
 def same_kind(first: View, second: View) -> bool:
-    a, b = first.landmarks, second.landmarks
     low, high = sorted((first.quality.weight, second.quality.weight))
     return (
-        a.covering == b.covering
-        and math.hypot(a.yaw_deg - b.yaw_deg, a.pitch_deg - b.pitch_deg) <= _LIKE_POSE_DEG
+        first.landmarks.covering == second.landmarks.covering
+        and _pose_gap_deg(first, second) <= _LIKE_POSE_DEG
         and first.is_clear == second.is_clear
         and (first.is_clear or low >= _LIKE_WEIGHT * high)
     )
+
+
+def _pose_gap_deg(first: View, second: View) -> float:
+    a, b = first.landmarks, second.landmarks
+    return math.hypot(a.yaw_deg - b.yaw_deg, a.pitch_deg - b.pitch_deg)

@@ -8,7 +8,7 @@ from face_perception.identification.naming import identify
 from face_perception.identification.view import View
 from face_perception.imaging.arrays import Embedding, Scores
 from face_perception.recognition.decision import Verdict, threshold
-from face_perception.tracking.continuity import Continuity, same_kind
+from face_perception.tracking.continuity import AS_GOOD_WEIGHT, Continuity, same_kind
 
 _MEMORY_S, _MAX_VIEWS = 1.2, 8  # the time holds three routine views
 # A stranger gets many tries in a video, so each may use only a share of the stranger rate. A mean
@@ -87,11 +87,16 @@ class NameFilter:
 
     def _has_faded(self, view: View, mean: Scores) -> bool:
         """Whether views that are as good as the proof no longer fit its person at all."""
-        if self.proof is None or not (view.is_clear and same_kind(self.proof, view)):
+        if (proof := self.proof) is None:
             return False
-        alike = all(same_kind(self.proof, earlier) for earlier in self._recent)
+        as_good = all(
+            one.is_clear
+            and one.quality.weight >= AS_GOOD_WEIGHT * proof.quality.weight
+            and (same_kind(proof, one) or not proof.is_clear)
+            for one in self._recent
+        )
         best = max(mean[self._named.nearest], self._scores(view)[self._named.nearest])
-        return bool(alike and best < self._bar / 2)
+        return bool(as_good and best < self._bar / 2)
 
     def _prove(self, view: View, verdict: Verdict) -> None:
         self.proof, self._named = view, verdict
