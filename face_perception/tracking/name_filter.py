@@ -14,6 +14,7 @@ _MEMORY_S, _MAX_VIEWS = 1.2, 8  # the time holds three routine views
 # A stranger gets many tries in a video, so each may use only a share of the stranger rate. A mean
 # of several views varies less by chance than one view, and gets a larger share.
 _SHARE_OF_ONE_VIEW, _SHARE_OF_A_MEAN, _VIEWS_FOR_A_MEAN = 0.3, 0.6, 3
+_FADED_BY = 6.0  # under the bar for a name: more than an expression or the light takes off
 _BETTER_BY = 1.0  # a view that scores this much more takes over as the proof of the name
 
 
@@ -96,7 +97,7 @@ class NameFilter:
             for one in self._recent
         )
         best = max(mean[self._named.nearest], self._scores(view)[self._named.nearest])
-        return bool(as_good and best < self._bar / 2)
+        return bool(as_good and best < self._bar - _FADED_BY)
 
     def _prove(self, view: View, verdict: Verdict) -> None:
         self.proof, self._named = view, verdict

@@ -19,7 +19,7 @@ __all__ = ["KEEP_LOST_S", "MAX_GAP_S", "Tracker"]
 KEEP_LOST_S = 2.5  # a face that is hidden for two seconds, and the time to find it again
 _MAX_UNSURE_S = 1.0  # after so long with views that are too poor to tell, a new track starts
 _MIN_OVERLAP = 0.3  # of a face's box with the track's last one
-_REGAIN_SHARE = 0.1  # of the stranger rate, for giving a lost track to a face elsewhere
+_REGAIN_SHARE = 0.3  # of the stranger rate, for giving a lost track to a face elsewhere
 # Routine checks embed one face a frame, to spread a crowd's cost. The others can wait this long.
 _MAX_OVERDUE_S = 0.5
 
@@ -57,25 +57,24 @@ class Tracker:
         paired = self._pair_by_place(observations)
         # 2. Where the face may have changed, its embedding must continue the track.
         views = {seen: View.of(seen, now_s) for seen in self._to_embed(observations, paired)}
-        unsure = {}
+        unsure, by_place = set(), dict(paired)
         for seen in views.keys() & paired.keys():
             found = paired[seen].compare(views[seen], snapshot, rate)
             if found is Continuity.SAME:
                 paired[seen].accept(views[seen], snapshot, rate)
-            elif found is Continuity.UNSURE and self._may_wait(paired[seen]):
-                unsure[seen] = paired.pop(seen)
-            else:
-                del paired[seen]
+            elif self._may_wait(paired.pop(seen)) and found is Continuity.UNSURE:
+                unsure.add(seen)
         # 3. The others get back a lost track that they match, or wait without a name, or start one.
         for seen, view in views.items():
-            if seen not in paired and (lost := self._regained(view, paired, rate)):
+            ruled_out = [*paired.values(), by_place.get(seen)]
+            if seen not in paired and (lost := self._regained(view, ruled_out, rate)):
                 lost.accept(view, snapshot, rate)
                 paired[seen] = lost
         for seen, view in views.items():
             if seen in paired:
                 continue
-            if seen in unsure and unsure[seen] not in paired.values():
-                paired[seen] = unsure[seen]
+            if seen in unsure and by_place[seen] not in paired.values():
+                paired[seen] = by_place[seen]
                 paired[seen].withhold(view, snapshot, rate)
             else:
                 paired[seen] = Track(view, snapshot, rate)
@@ -124,8 +123,8 @@ class Tracker:
         since_s = track.unsure_since_s
         return since_s is None or self.now_s - since_s < _MAX_UNSURE_S
 
-    def _regained(self, view: View, paired: dict[Observation, Track], rate: float) -> Track | None:
-        free = [track for track in self._tracks if track not in paired.values()]
+    def _regained(self, view: View, ruled_out: list[Track | None], rate: float) -> Track | None:
+        free = [track for track in self._tracks if track not in ruled_out]
         scores = {track: track.references.best_score(view) for track in free}
         best = max(free, key=scores.__getitem__, default=None)
         if best is None or scores[best] < threshold(rate * _REGAIN_SHARE, len(free)):

@@ -12,7 +12,7 @@ CASES = {
     "one lucky view among poor ones": ([{"A": 1}] * 4 + [{"A": 9}, {"A": 1}], "??????"),
     "old views are forgotten": ([{"A": -50}] + [{"A": 9}] * 8, "????????A"),
     "the name outlasts views that say nothing": ([{"A": 9}] + [{"A": 0, "yaw": 80}] * 20, "A" * 21),
-    "but not clear views that say no": ([{"A": 9}] + [{"A": 0}] * 4, "AAA??"),
+    "but not clear views that say no": ([{"A": 9}] + [{"A": -8}] * 4, "AA???"),
     "and unusable ones": ([{"A": 9}, {"flaw": "too dark"}, {"A": 9}], "AAA"),
     "an unusable view wins no name": ([{"A": 20, "flaw": "too dark"}, {"A": 1}], "!?"),
     "one view of someone else withholds it": ([{"A": 20}] * 4 + [{"B": 7}, {"A": 20}], "AAAA?A"),

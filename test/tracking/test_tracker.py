@@ -59,14 +59,18 @@ CASES = {
     ),
     "a dissolve into a stranger": ([(1, A), *dissolve("A", "S"), (1, {"S": 20})], ["A1", "?2"]),
     "a dissolve into a masked stranger": (
-        [(1, A), *[(0, own | {"covering": "mask"}) for _, own in dissolve("A", "S")[14:]], (0.5, {"S": 20, "covering": "mask"})],
+        [
+            (1, A),
+            *[(0, own | {"covering": "mask"}) for _, own in dissolve("A", "S")[14:]],
+            (0.5, {"S": 20, "covering": "mask"}),
+        ],
         ["A1", "?1"],
     ),
     "a stranger who was named from afar comes near": (
-        [(1, {"A": 7, "S": 20, "weight": 0.3}), (3, {"S": 20})],
+        [(1, {"A": 7, "S": 20, "weight": 0.3}), (3, {"A": -3, "S": 20})],
         ["A1", "?1"],
     ),
-    "a dissolve over ten seconds": ([(1, A), *dissolve("A", "S", 300)], ["A1", "?1", "?2"]),
+    "a dissolve over ten seconds": ([(1, A), *dissolve("A", "S", 300)], ["A1", "?2"]),
 }
 
 
