@@ -13,10 +13,10 @@ from face_perception.display.text import text_tile, wrapped_tile
 from face_perception.face import Face
 from face_perception.imaging.arrays import Array, ColorImage, Image, Points
 from face_perception.imaging.geometry import (
+    BOX_FRAMING,
     EYE_PAIR_ASPECT,
     EYE_PAIR_WIDTH,
     Similarity,
-    box_framing,
     eye_transform,
     face_transform,
 )
@@ -71,7 +71,7 @@ def face_rectangles(canvas: Canvas, faces: Sequence[Face]) -> Array:
 
 def box_to_frame(face: Face) -> Similarity:
     """From face widths off the centre of the face's box, to the frame."""
-    return face_transform(face.points, face.yaw_deg, face.pitch_deg) @ box_framing()
+    return face_transform(face.points, face.yaw_deg, face.pitch_deg) @ BOX_FRAMING
 
 
 def label_text(face: Face) -> str:
