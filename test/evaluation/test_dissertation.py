@@ -138,9 +138,8 @@ def test_equations_14_to_18_mean_of_minimum_distances(rng):
     assert len(distances) == 474
     probe, sample = (np.tile(multi_hog.multi_hog(gray), 2) for gray in grays)
     method = multi_hog.MultiHog.with_mmd()
-    scores = method.matcher([method.template(sample), method.template(np.vstack([sample, probe]))])(
-        probe[0]
-    ).scores
+    people = (sample, np.vstack([sample, probe]))
+    scores = method.matcher([method.template(own, np.ones(len(own))) for own in people])(probe[0])
     assert scores == pytest.approx([-np.mean(sorted(distances)[:237]), 0], abs=1e-5)
 
 
