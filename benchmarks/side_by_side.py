@@ -28,7 +28,7 @@ def has_avx512() -> bool:
 def measure(scenes: Path, peer_python: str, models: Path, without: Collection[str]) -> None:
     results, titles = {}, {}
 
-    def contest(name: str, title: str = "", **environment: str) -> None:
+    def run(name: str, title: str = "", **environment: str) -> None:
         python, core = (
             peer_python if name in PEERS else sys.executable,
             max(os.sched_getaffinity(0)),
@@ -39,17 +39,17 @@ def measure(scenes: Path, peer_python: str, models: Path, without: Collection[st
         key = f"{name} avx2" if environment else name
         results[key], titles[key] = done["scenes"], title or done["title"]
 
-    contest("identify", "`identify`")
+    run("identify", "`identify`")
     (scenes / "ours.json").write_text(json.dumps(results["identify"]))
-    contest("track", "`track`")
+    run("track", "`track`")
     if "sface" not in without:
-        contest("track:sface", "`track` with `sface`")
+        run("track:sface", "`track` with `sface`")
     for name in PEERS:
         if name not in without:
-            contest(name)
+            run(name)
     if "avx2" not in without and has_avx512():
         for call in ("identify", "track"):
-            contest(call, f"`{call}`, AVX2 alone", **AVX2_ALONE)
+            run(call, f"`{call}`, AVX2 alone", **AVX2_ALONE)
     print_summary(results, titles)
     print_photos(results, titles)
     print_video(results, titles)
