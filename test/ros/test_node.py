@@ -70,8 +70,8 @@ def test_the_topics_carry_what_the_library_finds(shared):
     eyes = np.array([(eye.x, eye.y) for eye in ada.eyes])
     assert eyes == pytest.approx(np.array(expected.eyes), abs=2)
     assert min(np.abs(eyes - face.eyes).max() for face in tracked) <= 1
-    for angle, margin in (("roll_deg", 1), ("yaw_deg", 3), ("pitch_deg", 3)):
-        assert getattr(ada, angle) == pytest.approx(getattr(expected, angle), abs=margin)
+    for angle in ("roll_deg", "yaw_deg", "pitch_deg"):
+        assert min(abs(getattr(ada, angle) - getattr(face, angle)) for face in tracked) <= 1
     assert (ada.facing_camera, ada.covering) == (expected.facing_camera, "")
     assert [crop.track_id for crop in crops.crops] == [ada.track_id, grace.track_id]
     for image in (aligned, crops.crops[0].image):

@@ -69,7 +69,9 @@ def test_diagnostics_go_by_simulated_time_and_tell_of_each_fault(shared):
     clock, now = shared.node.create_publisher(Clock, "/clock", 1), Clock()
     timer = shared.node.create_timer(0.05, lambda: clock.publish(now))
     now.clock.sec = 10
-    health = shared.reported("working", image_message(scene(ADA), 300))
+    on_time = image_message(scene(ADA), 300)
+    shared.send_until(on_time, lambda: "0.000" in [r.get("frame_age_s") for r in shared.reports()])
+    health = shared.reported("working", on_time)
     assert (health["level"], health["gallery_size"], health["position_source"]) == (0, "1", "none")
     assert float(health["frame_age_s"]) == pytest.approx(0, abs=0.01)
     assert float(health["pipeline_ms"]) > 0
