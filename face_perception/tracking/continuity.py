@@ -22,6 +22,9 @@ _CLEAR_TIMES, _POOR_TIMES = 5, 50
 _CUE_TIMES = 10  # from here on, an outline is a cue
 _OUTLINE_LASTS_S = 1.5
 _PROFILE_DEG = 45.0  # beyond this yaw, the face's score says little
+# The most that turning, a weight under this share of the first view's, and a covering take off the
+# scores of the training photos.
+_LOSS_A_DEGREE, _WHOLE_WEIGHT, _LOSS_A_WEIGHT, _LOSS_BY_COVERING = 0.4, 0.75, 30.0, 6.0
 _MAX_DRIFT = 7.0  # the most that an expression takes off a score
 
 
@@ -51,6 +54,9 @@ class References:
         if like or (both_clear and unbroken):
             limit = threshold(rate * (_CLEAR_TIMES if both_clear else _POOR_TIMES))
             margin = (like or self._last).score(view) - limit
+        if self.views[0].is_clear and like is not self.views[0]:
+            to_first = self._margin_to_first(view, rate)
+            margin = min(margin, to_first) if like or both_clear else to_first
         if margin < 0 or not (unbroken or self._is_linked(view, rate)):
             return Continuity.OTHER if both_clear else Continuity.UNSURE, min(margin, 0.0)
         if like and self._has_drifted(like, view, rate):
@@ -81,6 +87,17 @@ class References:
         both_clear = view.is_clear and last.is_clear
         return in_profile or outline + (score if both_clear else max(score, 0)) >= limit
 
+    def _margin_to_first(self, view: View, rate: float) -> float:
+        """A view may differ from the first one only by as much as its kind explains."""
+        first = self.views[0]
+        quality_lost = _WHOLE_WEIGHT - view.quality.weight / first.quality.weight
+        allowance = (
+            _LOSS_A_DEGREE * max(_pose_gap_deg(first, view) - _LIKE_POSE_DEG, 0)
+            + _LOSS_A_WEIGHT * max(quality_lost, 0)
+            + _LOSS_BY_COVERING * (view.landmarks.covering != first.landmarks.covering)
+        )
+        return first.score(view) + allowance - threshold(rate * _CLEAR_TIMES)
+
     def _has_drifted(self, like: View, view: View, rate: float) -> bool:
         """Whether a view has lost its reference's likeness to the first view, for no clear cause.
 
@@ -96,11 +113,15 @@ class References:
 
 
 def same_kind(first: View, second: View) -> bool:
-    a, b = first.landmarks, second.landmarks
     low, high = sorted((first.quality.weight, second.quality.weight))
     return (
-        a.covering == b.covering
-        and math.hypot(a.yaw_deg - b.yaw_deg, a.pitch_deg - b.pitch_deg) <= _LIKE_POSE_DEG
+        first.landmarks.covering == second.landmarks.covering
+        and _pose_gap_deg(first, second) <= _LIKE_POSE_DEG
         and first.is_clear == second.is_clear
         and (first.is_clear or low >= _LIKE_WEIGHT * high)
     )
+
+
+def _pose_gap_deg(first: View, second: View) -> float:
+    a, b = first.landmarks, second.landmarks
+    return math.hypot(a.yaw_deg - b.yaw_deg, a.pitch_deg - b.pitch_deg)

@@ -11,9 +11,9 @@ from face_perception.recognition.decision import Verdict, threshold
 from face_perception.tracking.continuity import AS_GOOD_WEIGHT, Continuity, same_kind
 
 _MEMORY_S, _MAX_VIEWS = 1.2, 8  # the time holds three routine views
-# A stranger gets many tries in a video, so each may use only a share of the stranger rate. A mean
-# of several views varies less by chance than one view, and gets a larger share.
-_SHARE_OF_ONE_VIEW, _SHARE_OF_A_MEAN, _VIEWS_FOR_A_MEAN = 0.3, 0.6, 3
+# A stranger gets many tries in a video, so one view may use only a share of the stranger rate. A
+# mean of several hardly changes from try to try, and may use all of it.
+_SHARE_OF_ONE_VIEW, _SHARE_OF_A_MEAN, _VIEWS_FOR_A_MEAN = 0.3, 1.0, 3
 _FADED_BY = 6.0  # under the bar for a name: more than an expression or the light takes off
 _BETTER_BY = 1.0  # a view that scores this much more takes over as the proof of the name
 
@@ -27,6 +27,7 @@ class NameFilter:
     def __init__(self) -> None:
         self.proof: View | None = None  # the view that fits the named person best
         self._named = Verdict(Status.UNKNOWN)  # the verdict on the proof
+        self._person_id: str | None = None  # of the last name, even if that has been dropped
         self._proof_score = self._bar = 0.0
         self._snapshot = NOBODY
         self._recent: list[View] = []
@@ -86,6 +87,14 @@ class NameFilter:
             return Continuity.OTHER
         return Continuity.SAME if scores.max() >= self._proof_score / 2 else Continuity.UNSURE
 
+    def fits_another(self, view: View, snapshot: Snapshot, rate: float) -> bool:
+        """Whether the view alone would win a name, and not the one that the track has had."""
+        self._follow_gallery(snapshot)
+        own = identify(view, snapshot, rate * _SHARE_OF_ONE_VIEW, self._scores(view))
+        if self._person_id is None or own.nearest is None or own.status is not Status.KNOWN:
+            return False
+        return snapshot.people[own.nearest].person_id != self._person_id
+
     def _has_faded(self, view: View, mean: Scores) -> bool:
         """Whether views that are as good as the proof no longer fit its person at all."""
         if (proof := self.proof) is None:
@@ -101,6 +110,8 @@ class NameFilter:
 
     def _prove(self, view: View, verdict: Verdict) -> None:
         self.proof, self._named = view, verdict
+        assert verdict.nearest is not None
+        self._person_id = self._snapshot.people[verdict.nearest].person_id
         self._proof_score = float(self._scores(view)[verdict.nearest])
 
     def _scores(self, view: View) -> Scores:
@@ -112,12 +123,14 @@ class NameFilter:
         """After a change, the name stays if its proof still fits that person best."""
         if snapshot is self._snapshot:
             return
-        before, self._snapshot, self._last = self._snapshot, snapshot, None
+        self._snapshot, self._last = snapshot, None
         proof, self.proof = self.proof, None
-        if proof is None or self._named.nearest is None or not snapshot.people:
+        if proof is None or not snapshot.people:
             return
         scores = self._scores(proof)
         best = int(scores.argmax())
-        same = snapshot.people[best].person_id == before.people[self._named.nearest].person_id
+        same = snapshot.people[best].person_id == self._person_id
         if same and scores[best] >= min(self._bar, self._proof_score - _BETTER_BY):
             self._prove(proof, self._named._replace(nearest=best))
+        else:
+            self._person_id = None

@@ -13,6 +13,7 @@ from face_perception.identification.location import FACING_WITHIN_DEG, Sensors, 
 from face_perception.identification.naming import Findings, identify
 from face_perception.identification.observation import Observation
 from face_perception.identification.view import View
+from face_perception.recognition.decision import threshold
 from face_perception.tracking.continuity import Continuity, References
 from face_perception.tracking.liveness import Liveness
 from face_perception.tracking.name_filter import NameFilter
@@ -26,7 +27,9 @@ _FACING_HYSTERESIS_DEG = 4.0  # on each side of the limit: about twice the jitte
 # How soon a face that looks unchanged is embedded again.
 _RECHECK_S, _RECHECK_SOON_S = 0.5, 0.1
 _NEW_FOR_S = 0.5  # so long, a nameless track gathers views quickly
-_SAFE_MARGIN = 3.0  # of the score against the reference: 20 times fewer strangers
+# The score against the reference may be falling if it is this near its limit, or down to this share
+# of the best that it has had.
+_SAFE_MARGIN, _SAFE_SHARE = 3.0, 0.6
 
 
 class Track:
@@ -43,7 +46,7 @@ class Track:
         self.visitor_id: str | None = None
         self.unsure_since_s: float | None = None  # while its views are too poor to continue it
         self.unbroken = True  # no abrupt change since the last view that continued it
-        self._margin = math.inf
+        self._margin, self._best_margin = math.inf, 0.0
 
     @property
     def findings(self) -> Findings:
@@ -55,11 +58,15 @@ class Track:
         """How long ago the face should have been embedded again. Negative if not yet."""
         new = self.names.proof is None and now_s - self.started_s < _NEW_FOR_S
         drifted = not unchanged(observation.landmarks.appearance, self.view.landmarks.appearance)
-        soon = new or drifted or self._margin < _SAFE_MARGIN
+        soon = new or drifted or self._margin < max(_SAFE_MARGIN, _SAFE_SHARE * self._best_margin)
         return now_s - self.view.at_s - (_RECHECK_SOON_S if soon else _RECHECK_S) + 1e-6
 
     def compare(self, view: View, snapshot: Snapshot, rate: float) -> Continuity:
         found, self._margin = self.references.compare(view, self.unbroken, rate)
+        self._best_margin = max(self._best_margin, self._margin)
+        if self.names.fits_another(view, snapshot, rate):
+            first = self.references.views[0]
+            return found if first.score(view) >= threshold(rate) else Continuity.OTHER
         if found is Continuity.SAME:
             return found
         by_gallery = self.names.confirms(view, snapshot, rate)
