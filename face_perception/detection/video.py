@@ -5,6 +5,7 @@ import math
 from face_perception.alignment.landmarks import Landmarks
 from face_perception.detection.changes import ChangeDetector
 from face_perception.detection.detector import FaceDetector, stands_apart
+from face_perception.imaging.geometry import overlap
 from face_perception.imaging.warping import Frame
 from face_perception.settings import Settings
 
@@ -36,7 +37,8 @@ class VideoDetector:
             self._searched_s = now_s
             followed, missing = [face.box for face in faces], [face.box for face in self._lost]
             if region := self._changes.region(frame.gray.image, now_s, followed, missing):
-                faces += self._detector.search(frame.gray, faces, region=region)
+                found = self._detector.search(frame.gray, faces, region=region)
+                faces += [face for face in found if not _is_part_of_a_head(face, faces)]
         self._faces = sorted(faces, key=lambda face: -face.box[2])
         self._lost = {face: at for face, at in self._lost.items() if stands_apart(face, faces)}
         return self._faces
@@ -55,3 +57,11 @@ class VideoDetector:
                 lost.append(last)
                 self._lost[last] = now_s
         return faces, lost
+
+
+def _is_part_of_a_head(face: Landmarks, followed: list[Landmarks]) -> bool:
+    """A doubtful face that touches a sure one is most often its ear or its hair."""
+    return any(
+        face.log_odds < other.log_odds / 2 and overlap(face.box, other.box) > 0
+        for other in followed
+    )

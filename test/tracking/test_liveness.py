@@ -97,7 +97,7 @@ def test_a_person_keeps_her_name_beside_her_picture(pipeline):
     ("name", "within_s"),
     [
         ("webcam_a_1.mp4", 10),  # he sits still at first
-        ("webcam_a_2.mp4", 2),
+        ("webcam_a_2.mp4", 4),  # and here for over a second
         *((f"studio_{take}.mpg", 2) for take in ("b_1", "b_2", "c", "d")),
     ],
 )
