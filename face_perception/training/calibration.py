@@ -17,7 +17,7 @@ from face_perception.training.trials import Trial
 _FITTED_SHARE = 3e-3  # the origins follow this tail of the strangers
 _SHARES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
 _MARGIN = 0.7  # on the scale of the scores, for rooms that are harder than any seen here
-_MARKED_MARGIN = 1.5  # the same for makes of covering that our painter does not know
+_MARKED_MARGIN = 1.0  # the same for makes of covering that our painter does not know
 _LEAST_MARK, _RAISES = 0.2, 4
 _PAIRS_A_TRIAL, _TAIL = 4000, 0.08
 _OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
@@ -43,11 +43,14 @@ def calibrate(trials: Sequence[Trial], rng: np.random.Generator) -> Calibration:
     # Where made-up conditions still pass too many, the defects that mark them cost more.
     cases = _grouped([t for t in trials if not t.is_clean], lambda trial: trial.conditions)
     usual = np.vstack([room[0].face_terms for room in rooms]).mean(axis=0)
+    # A case pools all the rooms, and must hold in the hardest.
+    pooled = _tail(fitted, [trial for room in rooms for trial in room])[0]
+    margin = _MARKED_MARGIN + max(_tail(fitted, room)[0] for room in rooms) - pooled
     for case in cases:
         marks = np.vstack([trial.people_terms for trial in case]).mean(axis=0) - usual
         marks[(marks < _LEAST_MARK) | (np.arange(len(marks)) < 2)] = 0
         for _ in range(_RAISES if marks.any() else 0):
-            excess = _excess(fitted, case).max() + _MARKED_MARGIN
+            excess = _excess(fitted, case).max() + margin
             fitted = _raised(fitted, marks / np.linalg.norm(marks), max(excess, 0))
     # What no defect marks, such as glasses, raises every threshold.
     fitted = _raised(fitted, constant, max([0, *(_excess(fitted, case)[0] for case in cases)]))
