@@ -165,10 +165,6 @@ def face_box(points: Points, yaw_deg: float = 0.0, pitch_deg: float = 0.0) -> Ar
     return window_box(face_transform(points, yaw_deg, pitch_deg) @ BOX_FRAMING)
 
 
-def box_framing() -> Similarity:
-    return BOX_FRAMING
-
-
 def square_view(side_px: int, face_widths: float) -> Similarity:
     """From the pixels of a square view, to face widths off its centre."""
     pixel = face_widths / side_px

@@ -16,9 +16,9 @@ from face_perception.training.trials import Trial
 
 _FITTED_SHARE = 3e-3  # the origins follow this tail of the strangers
 _SHARES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
-_MARGIN = 0.7  # on the scale of the scores, for rooms that are harder than any seen here
+_MARGIN = 1.2  # on the scale of the scores: twice the gap between the two hardest training rooms
 _MARKED_MARGIN = 1.0  # the same for makes of covering that our painter does not know
-_LEAST_MARK, _RAISES = 0.2, 4
+_LEAST_MARK, _ROUNDS = 0.2, 3
 _PAIRS_A_TRIAL, _TAIL = 4000, 0.08
 _OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
 _BENDS = (0.01, 0.5, 0.9, 0.99)  # as shares of the strangers who score lower
@@ -38,10 +38,20 @@ def calibrate(trials: Sequence[Trial], rng: np.random.Generator) -> Calibration:
     spread = np.mean(np.diff(tails)) / math.log(_SHARES[0] / _SHARES[1])
     fitted = replace(fitted, spread=np.array(spread, np.float32))
     constant = np.eye(len(fitted.origins))[0]
-    fitted = _raised(fitted, constant, max(_excess(fitted, room).max() for room in rooms) + _MARGIN)
-
-    # Where made-up conditions still pass too many, the defects that mark them cost more.
     cases = _grouped([t for t in trials if not t.is_clean], lambda trial: trial.conditions)
+    for _ in range(_ROUNDS):  # once real masks pay for themselves, bare faces can pay less
+        excess = max(_excess(fitted, room).max() for room in rooms)
+        fitted = _with_marks_raised(_raised(fitted, constant, excess + _MARGIN), rooms, cases)
+    # What no defect marks, such as glasses, raises every threshold.
+    fitted = _raised(fitted, constant, max([0, *(_excess(fitted, case)[0] for case in cases)]))
+    knots, log_odds = _odds(fitted, [t for t in trials if t.is_clean and t.own.any()], rng)
+    return replace(fitted, knots=knots, log_odds=log_odds)
+
+
+def _with_marks_raised(
+    fitted: Calibration, rooms: Sequence[Sequence[Trial]], cases: Sequence[Sequence[Trial]]
+) -> Calibration:
+    """Where made-up conditions pass too many strangers, the defects that mark them cost more."""
     usual = np.vstack([room[0].face_terms for room in rooms]).mean(axis=0)
     # A case pools all the rooms, and must hold in the hardest.
     pooled = _tail(fitted, [trial for room in rooms for trial in room])[0]
@@ -49,13 +59,10 @@ def calibrate(trials: Sequence[Trial], rng: np.random.Generator) -> Calibration:
     for case in cases:
         marks = np.vstack([trial.people_terms for trial in case]).mean(axis=0) - usual
         marks[(marks < _LEAST_MARK) | (np.arange(len(marks)) < 2)] = 0
-        for _ in range(_RAISES if marks.any() else 0):
+        for _ in range(_ROUNDS if marks.any() else 0):
             excess = _excess(fitted, case).max() + margin
             fitted = _raised(fitted, marks / np.linalg.norm(marks), max(excess, 0))
-    # What no defect marks, such as glasses, raises every threshold.
-    fitted = _raised(fitted, constant, max([0, *(_excess(fitted, case)[0] for case in cases)]))
-    knots, log_odds = _odds(fitted, [t for t in trials if t.is_clean and t.own.any()], rng)
-    return replace(fitted, knots=knots, log_odds=log_odds)
+    return fitted
 
 
 def _grouped(trials: Sequence[Trial], key: Callable[[Trial], object]) -> list[list[Trial]]:
