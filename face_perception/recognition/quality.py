@@ -16,6 +16,9 @@ _TO_MEAN_FACE = framing(eye_distance_px=24, width=_SIDE_PX, eye_row=15)
 # Most clean training photos are at least this good, so more counts for nothing.
 _FULL_EYE_DISTANCE_PX, _FULL_CONTRAST, _FULL_SHARPNESS = 28.0, 16.0, 1.55
 _SURE = 0.8  # the probability from which a covering is a reason to refuse
+# Multiplies the odds of each occlusion. The face network learnt headwear and sunglasses mostly from
+# painted ones and doubts other makes, while it gives 95% of bare faces under 0.01.
+_SUSPICION = (1, 5, 30, 1)
 DEFECTS = 5 + len(OCCLUSIONS)
 HINTS = {
     "too small": "come closer",
@@ -58,7 +61,14 @@ class Quality(NamedTuple):
     @property
     def enrollment_flaw(self) -> str | None:
         """Why the face should not be stored as a sample. Headwear is never a reason."""
-        return self._flaw(_TO_ENROL, hidden=max(self.occlusion[:2]) > _SURE or self.faint)
+        unclear = self.faint and self.suspected[2] < 0.5
+        return self._flaw(_TO_ENROL, hidden=max(self.occlusion[:2]) > _SURE or unclear)
+
+    @property
+    def suspected(self) -> tuple[float, ...]:
+        """The occlusions' probabilities, raised, since to overlook one risks a wrong name."""
+        pairs = zip(self.occlusion, _SUSPICION, strict=True)
+        return tuple(odds * chance / (1 + (odds - 1) * chance) for chance, odds in pairs)
 
     @property
     def defects(self) -> Array:
@@ -70,7 +80,7 @@ class Quality(NamedTuple):
             (self.yaw_deg / 55) ** 2,
             (self.pitch_deg / 40) ** 2,
         )
-        return np.array([*(min(max(one, 0), 1.5) for one in measured), *self.occlusion], np.float32)
+        return np.array([*(min(max(one, 0), 1.5) for one in measured), *self.suspected], np.float32)
 
     @property
     def weight(self) -> float:

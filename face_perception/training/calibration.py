@@ -16,7 +16,7 @@ from face_perception.training.trials import Trial
 
 _FITTED_SHARE = 3e-3  # the origins follow this tail of the strangers
 _SHARES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
-_MARGIN = 1.2  # on the scale of the scores: twice the gap between the two hardest training rooms
+_MARGIN = 0.8  # on the scale of the scores: more than the gap between the two hardest training rooms
 _MARKED_MARGIN = 1.0  # the same for makes of covering that our painter does not know
 _LEAST_MARK, _ROUNDS = 0.2, 3
 _PAIRS_A_TRIAL, _TAIL = 4000, 0.08

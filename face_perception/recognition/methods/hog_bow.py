@@ -38,7 +38,7 @@ class Projection:
 
 
 def view_kind(quality: Quality) -> str:
-    mask, sunglasses, headwear, _ = (chance > 0.5 for chance in quality.occlusion)
+    mask, sunglasses, headwear, _ = (chance > 0.5 for chance in quality.suspected)
     if mask or sunglasses:
         return "mask" if mask else "sunglasses"
     if quality.defects[:3].sum() > _POOR_FROM:
