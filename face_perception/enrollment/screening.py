@@ -18,7 +18,7 @@ from face_perception.recognition.decision import threshold
 from face_perception.recognition.recognizer import Recognizer
 
 # From this mean score on, two groups of photos may show one person.
-SAME_PERSON = threshold(0.05)
+SAME_PERSON = threshold(0.1)  # it catches 98% of other people in each training room
 # Photos from many places agree less with each other, and strangers agree less with them too. So
 # the limit lies this far below the mean score within the groups, down to a floor. On the training
 # data that catches over 98% of other people in each room, and refuses 2% of right news photos.
