@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from face_perception.imaging.arrays import Array, Points
 _COEFFICIENTS = {"plumb_bob": 14, "rational_polynomial": 14, "equidistant": 4}
 # OpenCV's default of five steps leaves pixels of error in the corners of a wide lens.
 _UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 0.01)
+_undistort: Any = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # renamed in OpenCV 5
 
 
 @dataclass(frozen=True, init=False)
@@ -65,8 +67,8 @@ class Camera:
         (focal_x, focal_y), (centre_x, centre_y) = self.focal_px, self.centre_px
         matrix = np.array([[focal_x, 0, centre_x], [0, focal_y, centre_y], [0, 0, 1]])
         same = np.eye(3)
-        found = cv2.undistortPointsIter(
-            pixels[None], matrix, self._padded, same, same, _UNTIL_EXACT
+        found = _undistort(
+            pixels[None], matrix, self._padded, R=same, P=same, criteria=_UNTIL_EXACT
         )
         return found.reshape(-1, 2)
 

@@ -24,7 +24,6 @@ class _Visitor:
     seen_s: float
     visitor_id: str = field(default_factory=lambda: uuid.uuid4().hex)
     views: list[View] = field(default_factory=list)
-    template: Template = None
 
 
 class Visitors:
@@ -33,6 +32,7 @@ class Visitors:
     def __init__(self, recognizer: Recognizer) -> None:
         self._recognizer = recognizer
         self._visitors: dict[str, _Visitor] = {}
+        self._templates: dict[str, Template] = {}
         self._match: Matcher | None = None  # made again after a change
 
     def __len__(self) -> int:
@@ -76,7 +76,7 @@ class Visitors:
         if not self._visitors:
             return None
         if self._match is None:
-            self._match = self._recognizer.matcher([v.template for v in self._visitors.values()])
+            self._match = self._recognizer.matcher([self._templates[v] for v in self._visitors])
         joined, strict_rate = track.names.gathered(rate)
         mean = self._match(joined)
         best = list(self._visitors)[int(mean.argmax())]
@@ -107,9 +107,10 @@ class Visitors:
                 return
             views.remove(worst)
         views.append(view)
-        visitor.template = self._recognizer.template(np.array([kept.embedding for kept in views]))
+        embeddings = np.array([kept.embedding for kept in views])
+        self._templates[visitor.visitor_id] = self._recognizer.template(embeddings)
         self._match = None
 
     def _forget(self, visitor_id: str) -> None:
-        del self._visitors[visitor_id]
+        del self._visitors[visitor_id], self._templates[visitor_id]
         self._match = None
