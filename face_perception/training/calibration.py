@@ -16,8 +16,11 @@ from face_perception.training.trials import Trial
 
 _FITTED_SHARE = 3e-3  # the origins follow this tail of the strangers
 _SHARES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
-_MARGIN = 0.8  # on the scale of the scores: more than the gap between the two hardest training rooms
+_MARGIN = (
+    0.8  # on the scale of the scores: more than the gap between the two hardest training rooms
+)
 _MARKED_MARGIN = 1.0  # the same for makes of covering that our painter does not know
+_MAX_GAP = 2.0  # of a room over the others, under a covering that hides much of that room
 _LEAST_MARK, _ROUNDS = 0.2, 3
 _PAIRS_A_TRIAL, _TAIL = 4000, 0.08
 _OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
@@ -55,7 +58,8 @@ def _with_marks_raised(
     usual = np.vstack([room[0].face_terms for room in rooms]).mean(axis=0)
     # A case pools all the rooms, and must hold in the hardest.
     pooled = _tail(fitted, [trial for room in rooms for trial in room])[0]
-    margin = _MARKED_MARGIN + max(_tail(fitted, room)[0] for room in rooms) - pooled
+    gap = max(_tail(fitted, room)[0] for room in rooms) - pooled
+    margin = _MARKED_MARGIN + min(gap, _MAX_GAP)
     for case in cases:
         marks = np.vstack([trial.people_terms for trial in case]).mean(axis=0) - usual
         marks[(marks < _LEAST_MARK) | (np.arange(len(marks)) < 2)] = 0

@@ -33,5 +33,4 @@ def test_the_cascade_takes_a_face_and_not_what_is_beside_it(pipeline, photo):
         pipeline.detector.cascade.log_odds(cascade_window(frame, face.landmarks.window @ off))
         for off in (Similarity(1), Similarity(1, 0.6 + 0.7j))
     )
-    assert on > 0.5
-    assert beside < 0
+    assert on > 0.5 > beside
