@@ -240,7 +240,7 @@ class Gallery:
                 with self.editing():
                     pass
         with suppress(GalleryError):
-            if self._holds_expired():  # a mirror does not wait for its server
+            if self._holds_expired() and self._mirrored_server():  # it does not wait for a server
                 with self.database.writing(create=False) as connection:
                     erase_people(connection, expired_ids(connection, time.time()))
 

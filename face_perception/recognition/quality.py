@@ -19,6 +19,7 @@ _SURE = 0.8  # the probability from which a covering is a reason to refuse
 # Multiplies the odds of each occlusion. The face network learnt headwear and sunglasses mostly from
 # painted ones and doubts other makes, while it gives 95% of bare faces under 0.01.
 _SUSPICION = (1, 5, 30, 1)
+_HEADWEAR = OCCLUSIONS.index("headwear")
 DEFECTS = 5 + len(OCCLUSIONS)
 HINTS = {
     "too small": "come closer",
@@ -61,7 +62,7 @@ class Quality(NamedTuple):
     @property
     def enrollment_flaw(self) -> str | None:
         """Why the face should not be stored as a sample. Headwear is never a reason."""
-        unclear = self.faint and self.suspected[2] < 0.5
+        unclear = self.faint and self.suspected[_HEADWEAR] < 0.5
         return self._flaw(_TO_ENROL, hidden=max(self.occlusion[:2]) > _SURE or unclear)
 
     @property
@@ -84,8 +85,8 @@ class Quality(NamedTuple):
 
     @property
     def weight(self) -> float:
-        """How much this view counts beside others of the same face, up to 1."""
-        return float(view_weights(self.defects))
+        """How well the face itself is seen, up to 1. Headwear hides little of it."""
+        return float(view_weights(np.delete(self.defects, _HEADWEAR - len(OCCLUSIONS))))
 
     def _flaw(self, limits: _Limits, hidden: bool) -> str | None:
         flaws = (

@@ -19,8 +19,8 @@ _SHARES = (1e-2, 1e-3)  # the rarest that rooms of this size can measure
 _MARGIN = (
     0.8  # on the scale of the scores: more than the gap between the two hardest training rooms
 )
-_MARKED_MARGIN = 1.0  # the same for makes of covering that our painter does not know
-_MAX_GAP = 2.0  # of a room over the others, under a covering that hides much of that room
+# The same for a made-up condition, which pools all the rooms and knows only our painter's makes.
+_MARKED_MARGIN = 3.0
 _LEAST_MARK, _ROUNDS = 0.2, 3
 _PAIRS_A_TRIAL, _TAIL = 4000, 0.08
 _OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
@@ -56,15 +56,11 @@ def _with_marks_raised(
 ) -> Calibration:
     """Where made-up conditions pass too many strangers, the defects that mark them cost more."""
     usual = np.vstack([room[0].face_terms for room in rooms]).mean(axis=0)
-    # A case pools all the rooms, and must hold in the hardest.
-    pooled = _tail(fitted, [trial for room in rooms for trial in room])[0]
-    gap = max(_tail(fitted, room)[0] for room in rooms) - pooled
-    margin = _MARKED_MARGIN + min(gap, _MAX_GAP)
     for case in cases:
         marks = np.vstack([trial.people_terms for trial in case]).mean(axis=0) - usual
         marks[(marks < _LEAST_MARK) | (np.arange(len(marks)) < 2)] = 0
         for _ in range(_ROUNDS if marks.any() else 0):
-            excess = _excess(fitted, case).max() + margin
+            excess = _excess(fitted, case).max() + _MARKED_MARGIN
             fitted = _raised(fitted, marks / np.linalg.norm(marks), max(excess, 0))
     return fitted
 

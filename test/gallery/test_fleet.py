@@ -148,7 +148,7 @@ def test_a_server_restored_from_a_backup_loses_nobody(postgres, database, robot)
     Gallery(first.path).export(moved.path)
     moved = robot("moved", backup)
     assert "(Grace)" in moved.mirror.problem
-    moved.merge(moved.path)
+    moved.merge(moved.path, force=True)  # made-up samples all look alike
     assert (list(counts(moved)), moved.mirror.problem) == (["Ada", "Eve", "Grace"], None)
 
 

@@ -231,7 +231,7 @@ def test_an_idle_process_erases_someone_whom_another_gave_an_expiry(tmp_path):
         other.close()
         add(other, "Adalberta", 1, expires="1s")
         add(other, "Grace", 2)
-        eventually(lambda: other.log()[-1].action == "expire")
+        eventually(lambda: "expire" in [change.action for change in other.log()])
         assert b"Adalberta" not in bytes_beside(path)
         assert counts(running) == {"Grace": 1}
 

@@ -106,7 +106,9 @@ def test_an_enrolment_that_does_not_succeed_stores_nothing(peer):
         assert reason in peer.enroll(bgr, **wish).message
     silent = peer.start_enrollment(name="Grace", timeout_s=0.2)
     assert "no frames" in peer.result(silent.get_result_async()).result.message
+    peer.forget()
     stopped = peer.start_enrollment(name="Grace")
+    peer.wait_until(lambda: peer.heard["feedback"])  # or the goal may start after the deactivation
     assert peer.change_state("DEACTIVATE")
     assert "no longer active" in peer.result(stopped.get_result_async()).result.message
     assert peer.change_state("ACTIVATE")
