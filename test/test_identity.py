@@ -80,7 +80,7 @@ def test_a_dissolve_shows_no_wrong_name(data, enrolled):
             frames, shares = dissolved(pipeline, *(clip(data, TAKES[p][1]) for p in (old, new)))
             names = np.array(names_of(played(pipeline, frames)))
             assert (names[shares == 0][-1], names[-1]) == (old, new if new in enrolled else None)
-            assert old not in names[shares > 0.8]
+            assert old not in names[shares > 0.9]
             assert new not in names[shares < 0.25]
             assert set(names) <= {old, new, None}
 

@@ -18,8 +18,8 @@ _LIKE_WEIGHT = 0.5  # a view with this share of another's weight is of a like qu
 AS_GOOD_WEIGHT = 0.85  # and with this share it is as good
 # A linked view is nearly always of the same face, so its reference asks for less than a name does.
 # In multiples of the stranger rate, set on smiles, coverings and blends of the training photos.
-_CLEAR_TIMES, _POOR_TIMES = 2.5, 50
-_ABRUPT_TIMES = 0.3  # after an abrupt change, the face alone must fit as well as for a new name
+_CLEAR_TIMES, _POOR_TIMES = 5, 50
+_ABRUPT_TIMES = 0.75  # for a clear face that is suddenly poor, which a swap of faces can hide in
 _CUE_TIMES = 10  # from here on, an outline is a cue
 _OUTLINE_LASTS_S = 1.5
 _PROFILE_DEG = 45.0  # beyond this yaw, the face's score says little
@@ -79,7 +79,8 @@ class References:
         """After an abrupt change. The poorer the view, the more its outline counts."""
         last, limit = self._last, threshold(rate)
         score = max(self.best_score(view), last.score(view))
-        fits = score >= threshold(rate * _ABRUPT_TIMES)
+        got_poorer = last.is_clear and not view.is_clear
+        fits = score >= (threshold(rate * _ABRUPT_TIMES) if got_poorer else limit)
         if fits or view.at_s - last.at_s > _OUTLINE_LASTS_S:
             return fits
         outline, yaws = last.outline_score(view), (last.landmarks.yaw_deg, view.landmarks.yaw_deg)

@@ -12,9 +12,10 @@ from face_perception.tracking.continuity import AS_GOOD_WEIGHT, Continuity, same
 
 _MEMORY_S, _MAX_VIEWS = 1.2, 8  # the time holds three routine views
 # A stranger gets many tries in a video, so one view may use only a share of the stranger rate. A
-# mean of several hardly changes from try to try, and may use all of it.
-_SHARE_OF_ONE_VIEW, _SHARE_OF_A_MEAN, _VIEWS_FOR_A_MEAN = 0.3, 1.0, 3
+# mean of several hardly changes from try to try, and may use more.
+_SHARE_OF_ONE_VIEW, _SHARE_OF_A_MEAN, _VIEWS_FOR_A_MEAN = 0.3, 0.5, 3
 _FADED_BY = 6.0  # under the bar for a name: more than an expression or the light takes off
+_KEPT_SHARE = 0.35  # of the proof's score: an expression leaves more than this
 _BETTER_BY = 1.0  # a view that scores this much more takes over as the proof of the name
 
 
@@ -73,6 +74,8 @@ class NameFilter:
             self._bar = threshold(rate, len(scores))
             self._prove(view, overall)
         elif own.nearest == self._named.nearest:
+            if self._is_too_unlike(view, float(scores[own.nearest])):
+                return own._replace(status=Status.UNKNOWN)
             if scores[own.nearest] >= self._proof_score + _BETTER_BY:
                 self._prove(view, own._replace(status=Status.KNOWN))
         elif own.status is not Status.UNKNOWN:
@@ -94,6 +97,12 @@ class NameFilter:
         if self._person_id is None or own.nearest is None or own.status is not Status.KNOWN:
             return False
         return snapshot.people[own.nearest].person_id != self._person_id
+
+    def _is_too_unlike(self, view: View, score: float) -> bool:
+        """Whether a view that is better than the proof keeps little of its score, as in a blend."""
+        assert self.proof is not None
+        better = view.is_clear and view.quality.weight > self.proof.quality.weight
+        return better and score < min(self._bar - _BETTER_BY, _KEPT_SHARE * self._proof_score)
 
     def _has_faded(self, view: View, mean: Scores) -> bool:
         """Whether views that are as good as the proof no longer fit its person at all."""

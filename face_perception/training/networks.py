@@ -121,6 +121,7 @@ def train_network(
     """On a GPU if there is one. An interrupted run of the same length and seed goes on."""
     seed, steps = int(rng.integers(2**31)), max(2, samples // BATCH)
     torch.manual_seed(seed)
+    use_one_core()  # before the workers are forked, since OpenCV's threads do not survive that
     torch.set_num_threads(core_count())
     device = "cuda" if torch.cuda.is_available() else "cpu"
     piece = BATCH if device == "cuda" else _CPU_PIECE
@@ -145,7 +146,6 @@ def train_network(
         batch_size=None,
         sampler=range(first, steps),
         num_workers=max(1, core_count() - 1),
-        worker_init_fn=lambda _: use_one_core(),
         multiprocessing_context="fork",
         pin_memory=device == "cuda",
     )

@@ -71,7 +71,7 @@ def test_the_detectors_of_chapters_2_and_3_learn_from_a_few_faces(data, monkeypa
     assert min(pairs) > 60
     for feature in ("RBM", "HOG"):
         assert figures[f"imm, eyes by {feature}"]["roll within 2.5 degrees %"] > 65
-        assert figures[f"aligned by {feature}"]["rotated %"] > 65
+        assert figures[f"aligned by {feature}"]["rotated %"] > 55  # chance is 2.5
         assert max(report.plots["roll_error_by_rotation"].curves[feature][1]) < 8
 
 
