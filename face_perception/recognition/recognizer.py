@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from face_perception.alignment.landmarks import OCCLUSIONS
 from face_perception.imaging.arrays import Array, Embedding, Embeddings, Points, Scores
 from face_perception.imaging.warping import Frame
 from face_perception.recognition.calibration import Calibration, joined_terms, view_terms
@@ -17,6 +18,7 @@ _BEST_PEOPLE = 3  # only so many people's single views are compared with a face
 # A person with n views has n more chances to resemble a stranger. Taking log(n) and this off
 # each view's score keeps those chances to a third of what the mean of the views already has.
 _VIEW_PENALTY = 1.0
+_COVERINGS = slice(-len(OCCLUSIONS), 2 - len(OCCLUSIONS))  # the terms for a mask and for sunglasses
 
 
 class Template(NamedTuple):
@@ -52,7 +54,11 @@ class Recognizer:
         """From the embeddings of a person's samples."""
         terms, weights = joined_terms(embeddings[:, self._split :])
         mean = self.method.template(embeddings[:, : self._split], weights)
-        return Template(mean, terms, embeddings if self._is_cosine else embeddings[:0].copy())
+        if self._is_cosine:
+            return Template(mean, terms, embeddings)
+        # The other methods match each sample, so one covered sample counts for the whole person.
+        terms[_COVERINGS] = embeddings[:, _COVERINGS].max(axis=0)
+        return Template(mean, terms, embeddings[:0].copy())
 
     def matcher(self, templates: Sequence[Template]) -> Matcher:
         """For one or more people. It is made again whenever the gallery changes."""

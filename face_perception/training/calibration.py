@@ -28,7 +28,9 @@ _BENDS = (0.01, 0.5, 0.9, 0.99)  # as shares of the strangers who score lower
 _MAX_LOG_ODDS = 200.0
 
 
-def calibrate(trials: Sequence[Trial], rng: np.random.Generator) -> Calibration:
+def calibrate(
+    trials: Sequence[Trial], rng: np.random.Generator, caution: float = 0.0
+) -> Calibration:
     if not any(trial.is_clean and trial.own.any() for trial in trials):
         raise FacePerceptionError(
             "cannot calibrate: the detector finds no held-out person in two photos. "
@@ -44,15 +46,24 @@ def calibrate(trials: Sequence[Trial], rng: np.random.Generator) -> Calibration:
     cases = _grouped([t for t in trials if not t.is_clean], lambda trial: trial.conditions)
     for _ in range(_ROUNDS):  # once real masks pay for themselves, bare faces can pay less
         excess = max(_excess(fitted, room).max() for room in rooms)
-        fitted = _with_marks_raised(_raised(fitted, constant, excess + _MARGIN), rooms, cases)
+        fitted = _with_marks_raised(
+            _raised(fitted, constant, excess + _MARGIN),
+            rooms,
+            cases,
+            _MARKED_MARGIN * (1 + caution),
+        )
     # What no defect marks, such as glasses, raises every threshold.
     fitted = _raised(fitted, constant, max([0, *(_excess(fitted, case)[0] for case in cases)]))
+    fitted = _raised(fitted, constant, caution)
     knots, log_odds = _odds(fitted, [t for t in trials if t.is_clean and t.own.any()], rng)
     return replace(fitted, knots=knots, log_odds=log_odds)
 
 
 def _with_marks_raised(
-    fitted: Calibration, rooms: Sequence[Sequence[Trial]], cases: Sequence[Sequence[Trial]]
+    fitted: Calibration,
+    rooms: Sequence[Sequence[Trial]],
+    cases: Sequence[Sequence[Trial]],
+    margin: float,
 ) -> Calibration:
     """Where made-up conditions pass too many strangers, the defects that mark them cost more."""
     usual = np.vstack([room[0].face_terms for room in rooms]).mean(axis=0)
@@ -60,7 +71,7 @@ def _with_marks_raised(
         marks = np.vstack([trial.people_terms for trial in case]).mean(axis=0) - usual
         marks[(marks < _LEAST_MARK) | (np.arange(len(marks)) < 2)] = 0
         for _ in range(_ROUNDS if marks.any() else 0):
-            excess = _excess(fitted, case).max() + _MARKED_MARGIN
+            excess = _excess(fitted, case).max() + margin
             fitted = _raised(fitted, marks / np.linalg.norm(marks), max(excess, 0))
     return fitted
 

@@ -63,6 +63,8 @@ _CENTRE_STEP = 2
 _FACES_A_GROUP = 220
 # Faces a room in each made-up condition. The other methods take ten times as long for a face.
 _FACES_A_CONDITION, _FOR_SLOW_METHODS = 70, 18
+# Raises every margin. An SVM for one person learns their cap, even one that the detector misses.
+_SVM_CAUTION = 3.0
 _FITTED = ("thresholds", "calibration")
 
 Models = dict[str, Any]  # by the name of the file
@@ -176,7 +178,8 @@ class Recipe:
                 views = room_views(faces[::step], method, detector, count, rng)
                 # An SVM learns the room from the others enrolled, so its worst case is one person.
                 trials += room_trials(room, views, method, name == "hog-bow-svm", rng)
-            models[calibration_name(name)] = calibrate(trials, rng)
+            caution = _SVM_CAUTION if name == "hog-bow-svm" else 0.0
+            models[calibration_name(name)] = calibrate(trials, rng, caution)
         return models
 
     def rooms(self) -> dict[str, list[TrainingFace]]:

@@ -39,13 +39,13 @@ def train(
     effort: float,
 ) -> None:
     """Rebuild the models from DATA/train."""
+    from face_perception.training.sets import TrainingSets
+
+    sets = TrainingSets(data / "train" if (data / "train").is_dir() else data, labels)
     try:
         from face_perception.training.recipe import train_models
     except ModuleNotFoundError as error:
         message = f"train needs {error.name}: in the clone, run pip install '.[train]'"
         raise FacePerceptionError(message) from error
-    from face_perception.training.sets import TrainingSets
-
-    sets = TrainingSets(data / "train" if (data / "train").is_dir() else data, labels)
     train_models(sets, output, only or PARTS, model, seed, effort)
     click.echo(f"Wrote the models. Use them with --models-dir {output}", err=True)
