@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 ROS ?= jazzy
 WORKERS ?= 2
 DEMO_ENV := .venv
@@ -69,7 +69,7 @@ $(TEST_ENV)/installed: setup.py tools/requirements.txt test/ros/$(ROS).txt
 
 # The bound keeps PyTorch from bringing a setuptools that colcon refuses.
 $(TEST_ENV)/installed-train: $(TEST_ENV)/installed
-	$(TEST_ENV)/bin/pip install --quiet --editable '.[train]' torch==2.13.0 'setuptools<80'
+	$(TEST_ENV)/bin/pip install --quiet --editable '.[train]' 'setuptools<80'
 	touch $@
 
 $(WORKSPACE)/built: $(TEST_ENV)/installed tools/build_ros_workspace.py $(SOURCES)

@@ -25,7 +25,7 @@ setup(
         (f"share/{NAME}/launch", files_in("launch", "*.launch.py")),
         (f"share/{NAME}/config", files_in("config", "*.*")),
     ],
-    python_requires=">=3.10",
+    python_requires=">=3.10",  # the node must run on its ROS distribution's own Python
     install_requires=[
         "av>=10",
         "click>=8.0",
