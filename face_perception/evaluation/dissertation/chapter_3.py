@@ -108,7 +108,7 @@ def _train(
     core: Sequence[LabelledFace], detector: FaceDetector, rng: np.random.Generator
 ) -> EyeFinder:
     faces = [one for face in core for one in (face, mirrored(*face))]
-    faces += [rolled_to(*face, rng.choice(_TRAINING_ROLLS_DEG)) for face in faces]
+    faces += [rolled_to(*face, float(rng.choice(_TRAINING_ROLLS_DEG))) for face in faces]
 
     def trained(name: str, rng: np.random.Generator) -> Detector:
         if name not in EYE_FEATURES:

@@ -75,7 +75,7 @@ def best_two(ranked_boxes: Array) -> Array:
     """
     steps = box_centre(ranked_boxes) - box_centre(ranked_boxes[0])
     clear = np.any(np.abs(steps) > (ranked_boxes[:, 2:] + ranked_boxes[0, 2:]) / 2, axis=1)
-    two = ranked_boxes[[0, clear.argmax() or -1]]
+    two = ranked_boxes[[0, int(clear.argmax()) or -1]]
     return two[np.argsort(two[:, 0])]
 
 
