@@ -27,6 +27,7 @@ from face_perception.imaging.warping import Frame
 from face_perception.media.photos import ImageInput, as_bgr
 from face_perception.recognition.catalog import load_recognizer
 from face_perception.recognition.decision import threshold
+from face_perception.runtime.process import reuse_large_blocks
 from face_perception.settings import Settings
 from face_perception.tracking.clock import Clock
 from face_perception.tracking.presence import Presence, PresenceEvent, Visits
@@ -48,6 +49,7 @@ class Pipeline:
     """
 
     def __init__(self, gallery: Gallery | None = None, settings: Settings | None = None) -> None:
+        reuse_large_blocks()
         self.settings = settings or Settings()
         is_stored = self.settings.gallery or self.settings.gallery_server
         self.gallery = gallery or (Gallery.from_settings(self.settings) if is_stored else Gallery())

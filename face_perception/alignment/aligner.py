@@ -19,6 +19,7 @@ from face_perception.models import load_model
 _LEVEL_PAIR = eye_pair_box(MEAN_FACE)
 # In eye distances. A step that moves a point further from the face network's has gone astray.
 _MAX_MOVE = 0.2
+_MAX_NUDGE = 0.05  # the last round of the refinement is trained on errors of about this size
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,15 @@ class Aligner:
                 points[2:] = face.points[2:]
             face = _moved(face, points)
         return self.with_appearance(frame, face)
+
+    def nudge(self, frame: Pyramid, face: Landmarks) -> Landmarks | None:
+        """For a bare face that has hardly moved since the frame before. Else None."""
+        if face.covering or not _shows_both_eyes(face):
+            return None
+        points = self.refiner.refine(frame, face.points, rounds=1)
+        if np.abs(points - face.points).max() > _MAX_NUDGE * face.transform.scale:
+            return None
+        return self.with_appearance(frame, replace(face, points=points))
 
     def with_appearance(self, frame: Pyramid, face: Landmarks) -> Landmarks:
         hog = appearance_hog(frame, face.points)

@@ -12,10 +12,10 @@ def appearance_hog(frame: Pyramid, points: Points) -> Array:
     return point_features(frame, points, _ROUND).features[: -points.size]
 
 
-def unchanged(appearance: Array, other: Array) -> bool:
+def unchanged(appearance: Array, other: Array, within: float = 1.0) -> bool:
     """Whether two `Landmarks.appearance` are so close that they must be of one face.
 
     They are scaled so that no two people of a training room come within a distance of 1.
     """
     difference = appearance - other
-    return bool(difference @ difference < 1)
+    return bool(difference @ difference < within**2)

@@ -91,9 +91,10 @@ class Refiner:
     weights: Array  # rounds x features x 10
     biases: Array  # rounds x 10
 
-    def refine(self, frame: Pyramid, points: Points) -> Array:
-        for step, weights, bias in zip(ROUNDS, self.weights, self.biases, strict=True):
-            seen = point_features(frame, points, step)
-            moves = seen.features @ weights + bias
+    def refine(self, frame: Pyramid, points: Points, rounds: int = len(ROUNDS)) -> Array:
+        """With only the last so many rounds, the points must be nearly right already."""
+        for k in range(-rounds, 0):
+            seen = point_features(frame, points, ROUNDS[k])
+            moves = seen.features @ self.weights[k] + self.biases[k]
             points = seen.to_image(seen.anchors + moves.reshape(5, 2))
         return points

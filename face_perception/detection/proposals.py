@@ -12,7 +12,7 @@ from face_perception.imaging.warping import Pyramid
 from face_perception.learning.network import Network
 
 FACE_PX = 16  # the network finds faces from this width to twice it, so each level halves the last
-STRIDE_PX = 4
+STRIDE_PX = 8
 OUTPUTS = 6  # log odds; x and y from the cell, in strides; log width; the roll's cosine and sine
 _CONTRAST_WINDOW = (15, 15)  # about one face
 _NOISE_VARIANCE = 2.0  # in grey levels: keeps the noise of a flat wall from being scaled up
@@ -53,8 +53,10 @@ def propose(
         across, down = width / level.shape[1], height / level.shape[0]
         level = np.rot90(level, -rotate // 90)
         top, left = (max(0, _PADDED_LEVEL_PX - side) // 2 for side in level.shape)
-        level = cv2.copyMakeBorder(level, top, top, left, left, cv2.BORDER_REPLICATE)
-        middle, back = complex(*level.shape[::-1]) / 2 - (0.5 + 0.5j), 1j ** (-rotate // 90)
+        middle = complex(left, top) + complex(*level.shape[::-1]) / 2 - (0.5 + 0.5j)
+        below, right = np.add((top, left), -np.add(level.shape, (2 * top, 2 * left)) % STRIDE_PX)
+        level = cv2.copyMakeBorder(level, top, below, left, right, cv2.BORDER_REPLICATE)
+        back = 1j ** (-rotate // 90)
         for (factor, centre), log_odds in _in_level(network, level, min_log_odds):
             offset = (centre - middle) * back
             x, y = offset.real * across + (width - 1) / 2, offset.imag * down + (height - 1) / 2

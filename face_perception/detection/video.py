@@ -2,6 +2,7 @@
 
 import math
 
+from face_perception.alignment.appearance import unchanged
 from face_perception.alignment.landmarks import Landmarks
 from face_perception.detection.changes import ChangeDetector
 from face_perception.detection.detector import FaceDetector, stands_apart
@@ -10,6 +11,8 @@ from face_perception.imaging.warping import Frame
 from face_perception.settings import Settings
 
 _FOLLOW_LOST_S = 0.2  # a face that was missed for a few frames is most often still in its place
+# The face network's pose and covering hold for so long, and while the appearance stays this near.
+_ESTIMATE_LASTS_S, _SAME_APPEARANCE = 0.12, 0.6
 
 
 class VideoDetector:
@@ -22,6 +25,8 @@ class VideoDetector:
     def reset(self) -> None:
         self._faces: list[Landmarks] = []
         self._lost: dict[Landmarks, float] = {}  # with the time of each loss
+        # For a followed face: the face as the network last saw it, and when.
+        self._estimates: dict[Landmarks, tuple[Landmarks, float]] = {}
         self._changes = ChangeDetector()
         self._searched_s = -math.inf
         self._settings: Settings | None = None
@@ -47,9 +52,9 @@ class VideoDetector:
         """The faces that are still there, and those of the last frame that are not."""
         self._lost = {face: at for face, at in self._lost.items() if now_s - at <= _FOLLOW_LOST_S}
         faces: list[Landmarks] = []
-        lost = []
+        lost, estimates, self._estimates = [], self._estimates, {}
         for last in [*self._faces, *self._lost]:
-            face = self._detector.follow(frame.gray, last)
+            face = self._follow_one(frame, last, estimates.get(last), now_s)
             if face and stands_apart(face, faces):  # two may have settled on one face
                 faces.append(face)
                 self._lost.pop(last, None)
@@ -57,6 +62,20 @@ class VideoDetector:
                 lost.append(last)
                 self._lost[last] = now_s
         return faces, lost
+
+    def _follow_one(
+        self, frame: Frame, last: Landmarks, estimate: tuple[Landmarks, float] | None, now_s: float
+    ) -> Landmarks | None:
+        """A face that looks as it did a moment ago needs only its points moved."""
+        aligner = self._detector.aligner
+        if aligner and estimate and now_s - estimate[1] < _ESTIMATE_LASTS_S:
+            face = aligner.nudge(frame.gray, last)
+            if face and unchanged(face.appearance, estimate[0].appearance, _SAME_APPEARANCE):
+                self._estimates[face] = estimate
+                return face
+        if face := self._detector.follow(frame.gray, last):
+            self._estimates[face] = face, now_s
+        return face
 
 
 def _is_part_of_a_head(face: Landmarks, followed: list[Landmarks]) -> bool:

@@ -27,6 +27,11 @@ _EYE_AND_MOUTH_DEPTHS = np.array([0.0, 0.0, 0.08, 0.08])
 _MAX_POINTS_YAW_DEG = 65.0  # the teacher's points, and so ours, never turn further than this
 _EYES_AND_MOUTH = np.array([0, 1, 3, 4])
 _MEAN_EYES_AND_MOUTH = MEAN_FACE[_EYES_AND_MOUTH]
+# ArcFace's crop (Deng et al., 2019), and where it has the five points.
+TEMPLATE_SIZE = (112, 112)
+_TEMPLATE = np.array(
+    [[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]]
+)
 
 
 @kernel
@@ -120,6 +125,11 @@ def face_transform(points: Points, yaw_deg: float = 0.0, pitch_deg: float = 0.0)
     if yaw_deg or pitch_deg:
         mean = projected(mean, _EYE_AND_MOUTH_DEPTHS, yaw_deg, pitch_deg)
     return Similarity.fit(mean, points.take(_EYES_AND_MOUTH, 0))
+
+
+def template_transform(points: Points) -> Similarity:
+    """From the pixels of the square crop that deep recognizers use, to the image."""
+    return Similarity.fit(points, _TEMPLATE).inverse
 
 
 def eye_transform(eyes: Points) -> Similarity:

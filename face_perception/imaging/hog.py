@@ -4,6 +4,7 @@ The general loops are inlined into their callers, so that for the default pipeli
 8 bins they are compiled with those numbers fixed.
 """
 
+import cv2
 import numpy as np
 from numpy import float32, uint64
 
@@ -14,6 +15,44 @@ BINS = 8  # signed: they cover the full circle
 CELLS = 4  # along each side of a patch
 DESCRIPTOR_SIZE = CELLS * CELLS * BINS
 _NOISE_PER_PIXEL = 0.5  # keeps the noise of a flat patch from being scaled up
+_NEIGHBOURHOOD = (7, 7)  # in cells: a cell's contrast is measured against these
+
+
+def cell_hogs(gray: GrayImage) -> Array:
+    """A square-rooted HOG for each 2x2 pixels, as rows x columns x bins."""
+    cells, totals = _cell_histograms(gray)
+    return _normalised(cells, cv2.blur(totals, _NEIGHBOURHOOD))
+
+
+@kernel
+def _cell_histograms(gray: GrayImage) -> tuple[Array, Array]:
+    height, width = gray.shape
+    cells = np.zeros((height // 2, width // 2, BINS), np.float32)
+    totals = np.zeros((height // 2, width // 2), np.float32)
+    magnitudes, directions = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    for y in range(height):
+        _row_gradients(gray, y, BINS, magnitudes, directions)
+        row, total = cells[y // 2], totals[y // 2]
+        for x in range(uint64(width)):
+            lower, cell = uint64(directions[x]), x // uint64(2)
+            share = magnitudes[x] * (directions[x] - float32(lower))
+            row[cell, lower % uint64(BINS)] += magnitudes[x] - share
+            row[cell, (lower + uint64(1)) % uint64(BINS)] += share
+            total[cell] += magnitudes[x]
+    return cells, totals
+
+
+@kernel
+def _normalised(cells: Array, totals: Array) -> Array:
+    for y in range(cells.shape[0]):
+        for x in range(cells.shape[1]):
+            gain = float32(1) / (totals[y, x] + float32(4 * _NOISE_PER_PIXEL))
+            for k in range(uint64(BINS)):
+                cells[y, x, k] *= gain
+    flat = cells.reshape(-1)
+    for k in range(uint64(len(flat))):
+        flat[k] = np.sqrt(flat[k])
+    return cells
 
 
 @kernel
@@ -35,13 +74,7 @@ def _integral(gray: GrayImage, bins: int, shared: bool) -> Array:
     magnitudes, directions = np.zeros(width, np.float32), np.zeros(width, np.float32)
     flat, row_size = table.reshape(-1), uint64((width + 1) * bins)
     for y in range(height):
-        above, row, below = gray[max(y - 1, 0)], gray[y], gray[min(y + 1, height - 1)]
-        for x in range(uint64(width - 2)):
-            middle = x + uint64(1)
-            dx = float32(row[x + uint64(2)]) - float32(row[x])
-            dy = float32(below[middle]) - float32(above[middle])
-            magnitudes[middle] = np.sqrt(dx * dx + dy * dy)
-            directions[middle] = _eighths_of_a_turn(dx, dy) * float32(bins / 8)
+        _row_gradients(gray, y, bins, magnitudes, directions)
         start = uint64(y + 1) * row_size
         for x in range(uint64(width)):
             lower = np.int64(directions[x])
@@ -58,6 +91,21 @@ def _integral(gray: GrayImage, bins: int, shared: bool) -> Array:
                 running[k] += flat[cell + k]
                 flat[cell + k] = running[k] + flat[cell + k - row_size]
     return table
+
+
+@inlined
+def _row_gradients(
+    gray: GrayImage, y: int, bins: int, magnitudes: Array, directions: Array
+) -> None:
+    """Fills the two arrays, except at their ends. A direction is from 0 to `bins`."""
+    height, width = gray.shape
+    above, row, below = gray[max(y - 1, 0)], gray[y], gray[min(y + 1, height - 1)]
+    for x in range(uint64(width - 2)):
+        middle = x + uint64(1)
+        dx = float32(row[x + uint64(2)]) - float32(row[x])
+        dy = float32(below[middle]) - float32(above[middle])
+        magnitudes[middle] = np.sqrt(dx * dx + dy * dy)
+        directions[middle] = _eighths_of_a_turn(dx, dy) * float32(bins / 8)
 
 
 @subkernel

@@ -1,4 +1,4 @@
-"""Visual words: assigning descriptors to them, and summing what each word leaves unexplained."""
+"""Visual words, and the assignment of descriptors to them."""
 
 import numpy as np
 from numpy import float32, uint64
@@ -39,19 +39,3 @@ def _closeness(descriptors: Array, words: Array) -> Array:
     closeness: Array = descriptors @ words.T
     closeness -= np.einsum("ij,ij->i", words, words) / 2
     return closeness
-
-
-def word_residuals(descriptors: Array, words: Array) -> Array:
-    """For each word, the direction in which its descriptors differ from it, summed (VLAD)."""
-    nearest = _closeness(descriptors, words).argmax(axis=1)
-    return unit_rows(_sum_residuals(descriptors, words, nearest))
-
-
-@kernel
-def _sum_residuals(descriptors: Array, words: Array, nearest: Array) -> Array:
-    sums = np.zeros_like(words)
-    for i in range(len(descriptors)):
-        word = uint64(nearest[i])
-        for k in range(uint64(words.shape[1])):
-            sums[word, k] += descriptors[i, k] - words[word, k]
-    return sums

@@ -20,7 +20,7 @@ _RUN = 384
 
 
 class Layer(NamedTuple):
-    """One convolution. A depthwise one is always 3x3, padded, and not rectified."""
+    """One convolution. A depthwise one is not rectified, and is 3x3 and padded unless it pools."""
 
     inputs: int
     outputs: int
@@ -31,6 +31,11 @@ class Layer(NamedTuple):
     depthwise: bool = False
     rectified: bool = True
     skip: int = 0  # the input of the last so many layers, this one included, is added to the output
+
+    @property
+    def pools(self) -> bool:
+        """It covers the whole map, and so gives one weighted sum for each channel."""
+        return self.depthwise and not self.padding
 
     @property
     def weight_shape(self) -> tuple[int, int]:
@@ -48,6 +53,10 @@ class Network:
         inputs = []
         for layer, weights, bias in self._unpacked:
             inputs.append(features)
+            if layer.pools:
+                sums = np.einsum("ij,ij->j", features.reshape(weights.shape), weights)
+                features = (sums + bias[: layer.outputs])[None, None]
+                continue
             if layer.depthwise:
                 features = _depthwise(features, weights)
                 continue
@@ -66,7 +75,7 @@ class Network:
             size, repeats = np.prod(layer.weight_shape), max(1, _RUN // layer.outputs)
             weights, bias, rest = np.split(rest, [size, size + layer.outputs])
             weights = weights.reshape(layer.weight_shape)
-            if layer.depthwise:
+            if layer.depthwise and not layer.pools:
                 weights = np.tile(weights, repeats)
             unpacked.append((layer, weights, np.tile(bias, repeats)))
         return unpacked

@@ -40,7 +40,7 @@ class Recognizer:
         self._is_cosine = isinstance(method, Cosine)
 
     def embed(self, frame: Frame, points: Points, quality: Quality) -> Embedding:
-        parts = self.method.features(frame, points, quality), view_terms(quality.defects)
+        parts = self.method.features(frame, points), view_terms(quality.defects)
         return np.concatenate(parts, dtype=np.float32)
 
     def join(self, embeddings: Embeddings) -> Embedding:

@@ -10,10 +10,13 @@ from importlib import import_module
 from typing import Any
 
 from face_perception.errors import FacePerceptionError
-from face_perception.runtime.process import silence_video_libraries, stop_request
+from face_perception.runtime.process import (
+    reuse_large_blocks,
+    silence_video_libraries,
+    stop_request,
+)
 
 _CHECK_S = 0.2
-_LARGEST_REUSED_BLOCK = 16 << 20  # bytes: a 1080p frame has 6 million
 
 
 def main() -> None:
@@ -27,7 +30,7 @@ def camera_main() -> None:
 def _run(module: str, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback out of the slow imports
     silence_video_libraries()
-    _reuse_large_blocks()
+    reuse_large_blocks()
     try:
         import rclpy
         from rclpy.signals import SignalHandlerOptions
@@ -49,14 +52,6 @@ def _run(module: str, name: str) -> None:
     finally:
         rclpy.shutdown()
     sys.exit(int(failed))
-
-
-def _reuse_large_blocks() -> None:
-    """Once glibc has freed a large block, it keeps blocks up to that size: see mallopt(3).
-
-    Else each frame gets fresh pages from the kernel, which can cost more than finding its faces.
-    """
-    bytes(_LARGEST_REUSED_BLOCK)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What the command line and the nodes arrange for their whole process."""
+"""What is arranged once for the whole process."""
 
 import atexit
 import gc
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_LARGEST_REUSED_BLOCK = 16 << 20  # bytes: a 1080p frame has 6 million
 
 
 def silence_video_libraries() -> None:
@@ -21,6 +22,14 @@ def silence_video_libraries() -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+
+
+def reuse_large_blocks() -> None:
+    """Once glibc has freed a large block, it keeps blocks up to that size: see mallopt(3).
+
+    Else each frame gets fresh pages from the kernel, which can cost more than finding its faces.
+    """
+    bytes(_LARGEST_REUSED_BLOCK)
 
 
 def exit_promptly() -> None:

@@ -19,6 +19,7 @@ _Item = TypeVar("_Item")
 _KIND_SHARES = np.array([0.34, 0.14, 0.14, 0.1, 0.1, 0.18])
 _SMALLEST_EYE_DISTANCE_PX = 8  # a little under what the smallest `min_face_px` asks for
 _NOISE_SIDE_PX = 1024
+_CUT_SHARE = 0.12
 
 
 def any_of(items: Sequence[_Item], rng: np.random.Generator) -> _Item:
@@ -37,8 +38,10 @@ def rolled_to(gray: GrayImage, points: Points, degrees: float) -> LabelledFace:
 
 def either_way(face: TrainingFace, rng: np.random.Generator) -> TrainingFace:
     """Mirrored half of the time."""
-    if rng.random() < 0.5:
-        return face
+    return face if rng.random() < 0.5 else flipped(face)
+
+
+def flipped(face: TrainingFace) -> TrainingFace:
     gray, points = mirrored(face.gray, face.points)
     others = face.others.copy()
     others[:, 0] = gray.shape[1] - others[:, 0] - others[:, 2]
@@ -55,6 +58,26 @@ def seen_through(face: TrainingFace, to_photo: Similarity, size: tuple[int, int]
     """The same face in a new picture of this width and height."""
     gray = Pyramid(face.gray).view(to_photo, size)
     return face._replace(gray=gray, points=to_photo.inverse(face.points))
+
+
+def cut_close(face: TrainingFace, rng: np.random.Generator) -> TrainingFace:
+    """As at the edge of a frame, or in a photo that the face fills."""
+    (height, width), (factor, centre) = face.gray.shape, face.window
+    reaches = rng.uniform(0.36, 0.6, 4) if rng.random() < 0.5 else np.full(4, 9.0)
+    reaches[rng.integers(4)] = rng.uniform(0.15, 0.45)
+    edges = np.tile([centre.real, centre.imag], 2) + abs(factor) * reaches * [-1, -1, 1, 1]
+    left, top, right, bottom = np.clip(edges, 0, [width, height] * 2).astype(int).tolist()
+    if min(right - left, bottom - top) < abs(factor) / 2:
+        return face
+    gray = np.ascontiguousarray(face.gray[top:bottom, left:right])
+    others = face.others - [left, top, 0, 0]
+    return face._replace(gray=gray, points=face.points - [left, top], others=others)
+
+
+def for_detection(faces: Sequence[TrainingFace], rng: np.random.Generator) -> TrainingFace:
+    """Any of the faces, either way round, and now and then cut close."""
+    face = either_way(any_of(faces, rng), rng)
+    return cut_close(face, rng) if rng.random() < _CUT_SHARE else face
 
 
 def wearing(face: TrainingFace, kinds: list[str], rng: np.random.Generator) -> TrainingFace:

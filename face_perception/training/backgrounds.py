@@ -43,13 +43,13 @@ class Backgrounds:
     ) -> TrainingFace:
         """A view of the face. Most photos are cut close, so a background fills the rest of it."""
         seen, choice = seen_through(face, to_photo, (side_px, side_px)), rng.random()
-        if choice < 0.3:  # the photo's edge repeats, as it does when we search a close crop
+        if choice < 0.4:  # the photo's edge repeats, as it does when we search a close crop
             return seen
         height, width = face.gray.shape
         outline = np.array([[0, 0], [width, 0], [width, height], [0, height]]) - 0.5
         corners = np.rint(to_photo.inverse(outline)).astype(np.int32)
         inside = cv2.fillPoly(np.zeros((side_px, side_px), np.float32), [corners], 1)
-        if choice < 0.75:  # only the head, so that the photo's straight edge gives nothing away
+        if choice < 0.8:  # only the head, so that the photo's straight edge gives nothing away
             factor, centre = seen.window
             axes = tuple(abs(factor) * rng.uniform((0.95, 1.25), (1.3, 1.7)))
             head = ((centre.real, centre.imag), axes, math.degrees(np.angle(factor)))
@@ -90,7 +90,7 @@ def _cartoon(rng: np.random.Generator) -> GrayImage:
     ovals(uniform(30, 60), uniform(-60, -20), uniform(15, 50), uniform(20, 70), uniform(0, 255))
     ovals(0, 0, uniform(95, 135), uniform(95, 135), uniform(60, 255))
     apart, row, size = uniform(15, 28), uniform(-25, -5), uniform(8, 30)
-    ovals(apart, row, size, size * uniform(0.7, 1.4), rng.choice((20, 250)))
+    ovals(apart, row, size, size * uniform(0.7, 1.4), float(rng.choice((20, 250))))
     ovals(apart, row, size / 2, size / 2, uniform(0, 50))
     ovals(0, uniform(15, 30), uniform(5, 60), uniform(5, 45), uniform(60, 255))
     ovals(0, uniform(5, 18), uniform(5, 22), uniform(5, 15), uniform(0, 120))

@@ -168,7 +168,7 @@ def _odds(
         return np.maximum(scores[:, None] - bends, 0) / unit
 
     labels = np.repeat([1, 0], [len(own), len(strangers)])
-    fitted = LogisticRegression(C=10, max_iter=1000).fit(hinges(np.append(own, strangers)), labels)
+    fitted = LogisticRegression(max_iter=1000).fit(hinges(np.append(own, strangers)), labels)
     knots = np.append(bends, own.max() + 10 * unit)
     log_odds = fitted.decision_function(hinges(knots)) + math.log(_STRANGERS_A_PERSON)
     return knots, np.minimum(np.maximum.accumulate(log_odds), _MAX_LOG_ODDS)

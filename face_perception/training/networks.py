@@ -12,6 +12,7 @@ from tqdm import tqdm
 from face_perception.imaging.arrays import Array
 from face_perception.learning.network import Layer, Network
 from face_perception.runtime.batch import core_count
+from face_perception.runtime.process import reuse_large_blocks
 from face_perception.threads import use_one_core
 
 BATCH = 256
@@ -24,6 +25,7 @@ _CHECKPOINT_STEPS = 500
 
 MakeBatch = Callable[[np.random.Generator], Sequence[Array]]  # the inputs come first
 Loss = Callable[..., Tensor]  # of the outputs, and the rest of a batch
+Hints = Sequence[tuple[int, int]]
 
 
 def strided(inputs: int, outputs: int, side: int) -> Layer:
@@ -40,27 +42,39 @@ def residual(channels: int, expansion: int = 0) -> list[Layer]:
     return [depthwise, Layer(channels, wide), Layer(wide, channels, rectified=False, skip=3)]
 
 
-class TorchNetwork(nn.Module):
-    """`Network` with batch normalisation. Maps are batch x rows x columns x channels."""
+def pooling(channels: int, side: int) -> Layer:
+    """Sums each channel over a square map, with a learnt weight for each place."""
+    return Layer(channels, channels, side, side, depthwise=True, rectified=False)
 
-    def __init__(self, layers: Sequence[Layer]) -> None:
+
+class TorchNetwork(nn.Module):
+    """`Network` with batch normalisation. Maps are batch x rows x columns x channels.
+
+    A hint (Romero et al., 2015) is one more output, for training alone: a linear map of what a
+    layer takes in. `hints` has the layer's index and the number of channels for each.
+    """
+
+    def __init__(self, layers: Sequence[Layer], hints: Hints = ()) -> None:
         super().__init__()
+        self.hints = nn.ModuleDict({str(k): nn.Linear(layers[k].inputs, size) for k, size in hints})
         self.layers, self.convolutions, self.norms = layers, nn.ModuleList(), nn.ModuleList()
         for number, layer in enumerate(layers, 1):
             is_last, groups = number == len(layers), layer.inputs if layer.depthwise else 1
             shape = (layer.rows, layer.columns), layer.stride, layer.padding
             self.convolutions.append(nn.Conv2d(*layer[:2], *shape, groups=groups, bias=is_last))
-            plain = is_last or layer.depthwise
+            plain = is_last or (layer.depthwise and not layer.pools)
             self.norms.append(nn.Identity() if plain else nn.BatchNorm2d(layer.outputs))
 
-    def forward(self, features: Tensor) -> Tensor:
+    def forward(self, features: Tensor) -> list[Tensor]:
+        """The output, and then the hints."""
         features, inputs = features.permute(0, 3, 1, 2), []
         for layer, convolve, norm in zip(self.layers, self.convolutions, self.norms, strict=True):
             inputs.append(features)
             features = norm(convolve(features))
             features = features.relu_() if layer.rectified else features
             features = features + inputs[-layer.skip] if layer.skip else features
-        return features.permute(0, 2, 3, 1)
+        hints = (head(inputs[int(k)].permute(0, 2, 3, 1)) for k, head in self.hints.items())
+        return [features.permute(0, 2, 3, 1), *hints]
 
     def exported(self) -> Network:
         """With each normalisation folded into its convolution."""
@@ -117,15 +131,17 @@ def train_network(
     samples: int,
     checkpoint: Path,
     rng: np.random.Generator,
+    hints: Hints = (),
 ) -> Network:
     """On a GPU if there is one. An interrupted run of the same length and seed goes on."""
     seed, steps = int(rng.integers(2**31)), max(2, samples // BATCH)
     torch.manual_seed(seed)
     use_one_core()  # before the workers are forked, since OpenCV's threads do not survive that
+    reuse_large_blocks()
     torch.set_num_threads(core_count())
     device = "cuda" if torch.cuda.is_available() else "cpu"
     piece = BATCH if device == "cuda" else _CPU_PIECE
-    model = TorchNetwork(layers).to(device, memory_format=torch.channels_last)
+    model = TorchNetwork(layers, hints).to(device, memory_format=torch.channels_last)
     inner = zip(layers[1:-1], model.convolutions[1:-1], strict=True)
     matrices = [convolve.weight for layer, convolve in inner if not layer.depthwise]
     others = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
@@ -152,7 +168,7 @@ def train_network(
     for step, batch in enumerate(tqdm(batches, checkpoint.stem, mininterval=10), first + 1):
         pieces = (array.to(device, non_blocking=True).split(piece) for array in batch)
         for inputs, *targets in zip(*pieces, strict=True):
-            loss(model(inputs), *targets).backward()
+            loss(*model(inputs), *targets).backward()
         share = min(step / (_WARM_UP * steps), (steps + 1 - step) / steps)
         for optimiser, rate in optimisers.items():
             optimiser.param_groups[0]["lr"] = share * rate

@@ -19,19 +19,18 @@ from face_perception.detection.proposals import (
 from face_perception.imaging.arrays import Array
 from face_perception.imaging.geometry import FACE_WIDTH, Similarity, rotation
 from face_perception.learning.network import Layer, Network
-from face_perception.training.augmentation import any_of, degraded, dressed, either_way
+from face_perception.training.augmentation import degraded, dressed, for_detection
 from face_perception.training.backgrounds import Backgrounds
 from face_perception.training.labels import TrainingFace
 from face_perception.training.networks import BATCH, residual, strided, train_network
 
 SAMPLES = 1_700_000
 LAYERS = [
-    strided(1, 16, 4),
-    strided(16, 32, 2),
-    *residual(32) * 5,
-    Layer(32, OUTPUTS, rectified=False),
+    *(Layer(1, 32, 6, 6, stride=4, padding=1), *residual(32)),
+    *(strided(32, 64, 2), *residual(64), *residual(64, 2), Layer(64, 64)),
+    Layer(64, OUTPUTS, rectified=False),
 ]
-_SIDE_PX = 44
+_SIDE_PX = 56
 _WIDTHS_PX = (0.85 * FACE_PX, 2.25 * FACE_PX)  # a little more than one level's share
 _PART_WIDTHS_PX = (3.5 * FACE_PX, 10 * FACE_PX)  # a part of so large a face is not a face
 _MAX_ROLL_DEG = 105
@@ -60,9 +59,9 @@ def _sample(
 ) -> tuple[Array, Array]:
     """The input, and for each cell the wanted outputs. The first is 1, 0, or -1 for neither."""
     wanted, kind = np.zeros((*_CELLS.shape, OUTPUTS), np.float32), rng.random()
-    if kind < 0.16:
+    if kind < 0.22:
         gray = backgrounds.view(_SIDE_PX, rng)
-        if kind < 0.08:  # a pasted piece, so that pasting is no sign of a face
+        if kind < 0.07:  # a pasted piece, so that pasting is no sign of a face
             pose = (
                 rng.uniform(12, _SIDE_PX - 12, 2).tolist(),
                 rng.uniform(16, 40, 2).tolist(),
@@ -73,10 +72,10 @@ def _sample(
             )
         gray = degraded(gray, FACE_PX / 2, rng, 0.3)
         return contrast_normalised(gray), wanted
-    face, is_whole = either_way(any_of(faces, rng), rng), kind > 0.24
+    face, is_whole = for_detection(faces, rng), kind > 0.3
     width = math.exp(rng.uniform(*np.log(_WIDTHS_PX if is_whole else _PART_WIDTHS_PX)))
     degrees = rng.normal(0, 12) if rng.random() < 0.35 else rng.uniform(-1, 1) * _MAX_ROLL_DEG
-    window = Similarity(rotation(degrees, width), complex(*rng.uniform(12, _SIDE_PX - 12, 2)))
+    window = Similarity(rotation(degrees, width), complex(*rng.uniform(10, _SIDE_PX - 10, 2)))
     to_photo = face.window @ window.inverse
     seen = dressed(backgrounds.behind(face, to_photo, _SIDE_PX, rng), 0.25, rng)
     for x, y, across, down in face.others.tolist():
@@ -85,8 +84,8 @@ def _sample(
     if is_whole:
         offsets = (window.shift - _CELLS) / STRIDE_PX
         distances = STRIDE_PX * abs(offsets)
-        wanted[distances < _MISS * width, 0] = -1
-        wanted[distances < max(_HIT * width, 0.75 * STRIDE_PX), 0] = 1
+        wanted[distances < max(_MISS * width, 1.1 * STRIDE_PX), 0] = -1
+        wanted[distances < max(_HIT * width, 0.72 * STRIDE_PX), 0] = 1
         wanted[..., 1], wanted[..., 2] = offsets.real, offsets.imag
         roll = window.factor / width
         wanted[..., 3:] = math.log(width / FACE_PX), roll.real, roll.imag
@@ -100,5 +99,5 @@ def _loss(outputs: Tensor, wanted: Tensor) -> Tensor:
     errors = functional.binary_cross_entropy_with_logits(log_odds, is_face, reduction="none")
     errors = errors * (log_odds.sigmoid() - is_face).abs() * counts
     misses = (outputs - wanted).abs()
-    misses = 0.25 * misses[..., 1:3].sum(-1) + misses[..., 3] + 1.2 * misses[..., 4:].sum(-1)
+    misses = 0.5 * misses[..., 1:3].sum(-1) + misses[..., 3] + 1.2 * misses[..., 4:].sum(-1)
     return (errors.sum() + (misses * is_face).sum()) / is_face.sum().clamp(min=1)

@@ -4,41 +4,39 @@ import shutil
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from face_perception.detection.detector import FaceDetector
 from face_perception.imaging.arrays import GrayImage
-from face_perception.imaging.warping import Frame, Pyramid
+from face_perception.imaging.warping import Pyramid
 from face_perception.learning.network import Network
 from face_perception.models import load_model, save_model
+from face_perception.recognition.calibration import Calibration
 from face_perception.recognition.catalog import METHODS, calibration_name
+from face_perception.recognition.methods.hog_bow import word_embedding
 from face_perception.recognition.methods.portrait import portrait
-from face_perception.recognition.methods.sface import Centre, SFace
-from face_perception.runtime.batch import core_count, each
+from face_perception.recognition.methods.sface import SFace
+from face_perception.runtime.batch import each
 from face_perception.settings import SHIPPED_MODELS, Settings
 from face_perception.threads import use_one_core
 from face_perception.training import PARTS
 from face_perception.training.augmentation import degraded
 from face_perception.training.backgrounds import Backgrounds
 from face_perception.training.calibration import calibrate
+from face_perception.training.cohort import fit_cohort
 from face_perception.training.eye_detectors import train_eye_detector, train_eye_pair_detector
 from face_perception.training.face_network import train_face_network
-from face_perception.training.hog_bow import (
-    COPIES,
-    measure_moments,
-    train_projection,
-    train_vocabulary,
-)
+from face_perception.training.hog_bow import BLENDS, train_word_network
 from face_perception.training.labels import TrainingFace
 from face_perception.training.proposals import train_proposal_network
 from face_perception.training.published import train_background, train_codebook, train_mlpd
 from face_perception.training.refinement import train_refiner
 from face_perception.training.sets import ROOMS, TrainingSets
-from face_perception.training.teacher import lessons
+from face_perception.training.teacher import Teacher, make_lessons
 from face_perception.training.thresholds import fit_appearance_scale, fit_thresholds
 from face_perception.training.trials import room_trials, room_views
 from face_perception.training.viola_jones import train_cascade
@@ -56,10 +54,12 @@ _DETECTION_REPEATS = {
     "scenes": 4,
     "head_poses": 6,
 }
-_TURNED_DEG, _TURNED_REPEATS = 55, 3
+_TURNED_DEG, _PITCHED_DEG, _TURNED_REPEATS = 55, 20, 3
+_NAMED = ("identities", "profiles", "masks")
+_UNNAMED = ("wild_faces", "landmarks", "studio_singles")
 _WILD_FACES_FOR_ALIGNMENT = 5000
 _CROWD_FROM_THE_WEB = 1500
-_CENTRE_STEP = 2
+_CENTRES, _CENTRES_FOR_SFACE = 512, 160
 _FACES_A_GROUP = 220
 # Faces a room in each made-up condition. The other methods take ten times as long for a face.
 _FACES_A_CONDITION, _FOR_SLOW_METHODS = 70, 18
@@ -135,13 +135,12 @@ class Recipe:
         return {"detector_thresholds": fit_thresholds(self._detector(), scenes, faces)}
 
     def hog_bow(self, rng: np.random.Generator) -> Models:
-        named = self.sets.faces("identities", "profiles", "masks")
-        unnamed = self.sets.faces("wild_faces", "landmarks", "studio_singles")
-        taught = lessons(SFace(self.settings), named, unnamed)
-        vocabulary = train_vocabulary(self.sets.faces("identities"), rng)
-        with threadpool_limits(core_count()):  # most of this is large matrix products
-            moments = {kind: measure_moments(taught, vocabulary, kind, rng) for kind in COPIES}
-            return {"vocabulary": vocabulary, "projection": train_projection(moments)}
+        named, unnamed = self.sets.faces(*_NAMED), self.sets.faces(*_UNNAMED)
+        teacher, blends = Teacher(self.settings.model), round(self.effort * BLENDS)
+        lessons = make_lessons(teacher, named, unnamed, blends, rng)
+        network = train_word_network(lessons, self.effort, self.settings.models_path, rng)
+        cohort = fit_cohort(partial(word_embedding, network), named + unnamed, _CENTRES, rng)
+        return {"word_network": network, "hog_bow_cohort": cohort}
 
     def published(self, rng: np.random.Generator) -> Models:
         def portraits_of(faces: Sequence[TrainingFace]) -> list[GrayImage]:
@@ -161,26 +160,21 @@ class Recipe:
         }
 
     def calibration(self, rng: np.random.Generator) -> Models:
-        models, detector, sface = {}, self._detector(), SFace(self.settings)
-        means = [
-            np.mean(
-                [sface.aligned_features(Frame(f.gray), f.points) for f in faces[::_CENTRE_STEP]], 0
-            )
-            for faces in self.rooms().values()
-        ]
-        save_model(Centre(np.mean(means, axis=0)), self.settings.models_path, "sface_centre")
-        for name, load in METHODS.items():
-            method, trials = load(self.settings), []
-            for room, faces in self.rooms().items():
-                step, count = (
-                    (1, _FACES_A_CONDITION) if name == "hog-bow" else (2, _FOR_SLOW_METHODS)
-                )
-                views = room_views(faces[::step], method, detector, count, rng)
-                # An SVM learns the room from the others enrolled, so its worst case is one person.
-                trials += room_trials(room, views, method, name == "hog-bow-svm", rng)
-            caution = _SVM_CAUTION if name == "hog-bow-svm" else 0.0
-            models[calibration_name(name)] = calibrate(trials, rng, caution)
-        return models
+        faces, detector = self.sets.faces(*_NAMED, *_UNNAMED), self._detector()
+        cohort = fit_cohort(SFace(self.settings).embedding, faces, _CENTRES_FOR_SFACE, rng)
+        save_model(cohort, self.settings.models_path, "sface_cohort")
+        return {calibration_name(name): self.calibrated(name, detector, rng) for name in METHODS}
+
+    def calibrated(
+        self, name: str, detector: FaceDetector, rng: np.random.Generator
+    ) -> Calibration:
+        method, trials, is_svm = METHODS[name](self.settings), [], name == "hog-bow-svm"
+        step, count = (1, _FACES_A_CONDITION) if name == "hog-bow" else (2, _FOR_SLOW_METHODS)
+        for room, faces in self.rooms().items():
+            views = room_views(faces[::step], method, detector, count, rng)
+            # An SVM learns the room from the others enrolled, so its worst case is one person.
+            trials += room_trials(room, views, method, is_svm, rng)
+        return calibrate(trials, rng, _SVM_CAUTION if is_svm else 0.0)
 
     def rooms(self) -> dict[str, list[TrainingFace]]:
         """Sets of held-out people who resemble each other: by room, by mask, by race or by age."""
@@ -198,9 +192,10 @@ class Recipe:
 
     def _detection_faces(self) -> list[TrainingFace]:
         faces = [f for name, n in _DETECTION_REPEATS.items() for f in self.sets.faces(name) * n]
-        return faces + [face for face in faces if abs(face.yaw_deg) > _TURNED_DEG] * (
-            _TURNED_REPEATS - 1
-        )
+        turned = [
+            f for f in faces if abs(f.yaw_deg) > _TURNED_DEG or abs(f.pitch_deg) > _PITCHED_DEG
+        ]
+        return faces + turned * (_TURNED_REPEATS - 1)
 
 
 def _frontal(faces: Sequence[TrainingFace], max_yaw_deg: float) -> list[TrainingFace]:

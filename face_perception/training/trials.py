@@ -85,7 +85,7 @@ def room_views(
         found = detector.follow(frame.gray, detector.inspect(frame.gray, points))
         if found is None or (quality := measure_quality(frame.gray, found)).flaw:
             return None
-        features = method.features(frame, found.points, quality)
+        features = method.features(frame, found.points)
         return features, view_terms(quality.defects), face.person, str(face.photo)
 
     for conditions in CONDITIONS:
@@ -114,11 +114,11 @@ def room_trials(
     trials, clean = [], None
     for faces in views:
         clean = clean or faces
-        most = np.unique(faces.people, return_counts=True)[1].max()
+        most = int(np.unique(faces.people, return_counts=True)[1].max())
         counts = sorted({min(count, most - (faces is clean)) or 1 for count in _SAMPLES_A_PERSON})
         cases = [(faces, count) for count in counts]
         if faces is not clean and not alone:
-            cases.append((clean, rng.choice(counts)))
+            cases.append((clean, int(rng.choice(counts))))
         trials += [_trial(room, one, faces, count, method, alone, rng) for one, count in cases]
     return [trial for trial in trials if trial.stranger.any()]
 

@@ -58,3 +58,16 @@ def test_frames_of_odd_sizes(pipeline, shape):
     rng = np.random.default_rng(0)
     for number in range(3):
         assert pipeline.track(rng.integers(0, 256, shape, np.uint8), number) == []
+
+
+@pytest.mark.parametrize(("step_px", "runs"), [(0, range(6, 11)), (7, [29])])
+def test_the_face_network_rests_only_while_a_face_hardly_moves(
+    pipeline, monkeypatch, step_px, runs
+):
+    followed, follow = [], FaceDetector.follow
+    monkeypatch.setattr(FaceDetector, "follow", lambda *a: followed.append(a) or follow(*a))
+    rng = np.random.default_rng(0)
+    frames = [noisy(np.roll(scene(ADA), step_px * (k - 15), 1), rng, 2) for k in range(30)]
+    *_, (face,) = (pipeline.track(frame, k / 30) for k, frame in enumerate(frames))
+    assert len(followed) in runs
+    assert np.allclose(face.eyes, pipeline.identify(frames[-1])[0].eyes, atol=2)

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-import sklearn.metrics
 
 from face_perception.imaging.hog import (
+    cell_hogs,
     gradient_integral,
     patch_descriptors,
 )
 from face_perception.imaging.windows import sliding_windows
-from face_perception.learning.codebook import word_residuals
 
 
 @pytest.fixture
@@ -43,9 +42,9 @@ def test_sliding_windows(rng):
     assert windows[1, 2, 3] == pytest.approx(expected / np.linalg.norm(expected), abs=1e-4)
 
 
-def test_word_residuals(rng):
-    descriptors, words = rng.random((200, 6), np.float32), rng.random((5, 6), np.float32)
-    nearest = sklearn.metrics.pairwise_distances_argmin(descriptors, words)
-    sums = np.array([(descriptors[nearest == k] - words[k]).sum(axis=0) for k in range(5)])
-    expected = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-    assert word_residuals(descriptors, words) == pytest.approx(expected, abs=1e-5)
+def test_cell_hogs(rng):
+    gray = rng.integers(0, 256, (30, 34), np.uint8)
+    sums = np.diff(np.diff(gradient_integral(gray)[::2, ::2].astype(float), axis=0), axis=1)
+    around = sums[4:11, 5:12].sum(axis=2).mean()
+    assert cell_hogs(gray)[7, 8] ** 2 == pytest.approx(sums[7, 8] / around, abs=0.01)
+    assert not cell_hogs(np.full((8, 8), 90, np.uint8)).any()

@@ -48,3 +48,11 @@ def test_every_kind_of_layer(height, width, channels, side):
     for count in (4, 6):
         network = random_network(layers[:count], rng)
         assert network(features) == pytest.approx(slowly(network, features), rel=1e-3, abs=1e-2)
+
+
+def test_pooling_sums_each_channel_with_its_own_weights():
+    rng = np.random.default_rng(0)
+    network = random_network([Layer(5, 5, 4, 4, depthwise=True, rectified=False)], rng)
+    features = rng.standard_normal((4, 4, 5), np.float32)
+    expected = slowly(network, features) + network.parameters[-5:]
+    assert network(features) == pytest.approx(expected, abs=1e-4)

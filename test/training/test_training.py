@@ -9,16 +9,16 @@ from click.testing import CliRunner
 
 from face_perception import Pipeline, Settings
 from face_perception.cli.main import commands
-from face_perception.imaging.warping import Pyramid
+from face_perception.imaging.warping import Frame
+from face_perception.learning.codebook import unit_rows
 from face_perception.media.photos import read_photo
 from face_perception.models import fingerprint, load_model
-from face_perception.recognition.methods.hog_bow import VIEW_KINDS
-from face_perception.recognition.methods.sface import SFace
+from face_perception.recognition.methods.hog_bow import word_embedding
 from face_perception.settings import SHIPPED_MODELS
-from face_perception.training import hog_bow, trials
+from face_perception.training import trials
 from face_perception.training.datasets import photos_in
 from face_perception.training.sets import ROOMS, TrainingSets
-from face_perception.training.teacher import lessons
+from face_perception.training.teacher import Teacher, make_lessons
 from support import ADA, GRACE
 
 SMALL_SETS = {
@@ -74,7 +74,7 @@ def test_train_makes_working_models_and_fits_their_thresholds(small, sface, tmp_
     kept = {
         path.stem for path in shipped if path.read_bytes() == (tmp_path / path.name).read_bytes()
     }
-    assert kept == {"proposal_network", "cascade", "face_network", "vocabulary", "projection"}
+    assert kept == {"proposal_network", "cascade", "face_network", "word_network", "hog_bow_cohort"}
     pipeline = Pipeline(settings=Settings(models_dir=tmp_path))
     pipeline.enroll("Ada", [ADA], force=True)
     assert [pipeline.identify(photo[:, ::-1])[0].name for photo in (ADA, GRACE)] == ["Ada", None]
@@ -100,24 +100,24 @@ def test_the_networks_parts_give_models_of_the_shipped_form(small, tmp_path, mon
 
 
 @pytest.mark.slow
-def test_hog_bow_learns_the_teachers_embeddings(small, sface, monkeypatch):
-    monkeypatch.setattr(hog_bow, "_WORDS", 8)
-    monkeypatch.setattr(hog_bow, "_VOCABULARY_PATCHES", 5000)
+def test_hog_bow_learns_the_teachers_embeddings(small, sface, tmp_path, monkeypatch):
+    from face_perception.training import hog_bow, networks
+
+    for module in (hog_bow, networks):
+        monkeypatch.setattr(module, "BATCH", 32)
+    monkeypatch.setattr(hog_bow, "SAMPLES", 60 * 32)
     sets, rng = TrainingSets(small, small / "teacher.csv"), np.random.default_rng(0)
-    taught = lessons(
-        SFace(Settings(model=sface)), sets.faces("identities"), sets.faces("wild_faces")
+    named, unnamed = sets.faces("identities")[:10], sets.faces("wild_faces")[:10]
+    lessons = make_lessons(Teacher(sface), named, unnamed, 10, rng)
+    network = hog_bow.train_word_network(lessons, 1.0, tmp_path, rng)
+    learnt = unit_rows(
+        np.array([word_embedding(network, Frame(f.gray), f.points) for f in lessons.faces])
     )
-    vocabulary = hog_bow.train_vocabulary(sets.faces("wild_faces"), rng)
-    moments = {
-        kind: hog_bow.measure_moments(taught, vocabulary, kind, rng) for kind in hog_bow.COPIES
-    }
-    projection = hog_bow.train_projection(moments)
-    bags = [vocabulary.bag(Pyramid(face.gray), face.points) for face, _ in taught]
-    for kind in VIEW_KINDS:
-        cosines = (
-            np.array([projection(bag, kind) for bag in bags]) @ np.array([v for _, v in taught]).T
-        )
-        assert np.diag(cosines).mean() > cosines.mean() + 0.4
+    cosines = learnt @ lessons.embeddings.T
+    assert cosines.shape == (30, 30)
+    assert np.diag(cosines).mean() > cosines.mean() + 0.4
+    shipped = load_model(type(network), SHIPPED_MODELS, "word_network")
+    assert np.array_equal(network.layers, shipped.layers)
 
 
 def test_the_shipped_models_fit_their_budget():

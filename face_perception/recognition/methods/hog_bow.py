@@ -1,60 +1,52 @@
-"""The default method: a bag of HOG words, projected to the embedding that SFace would give.
+"""The default method: a bag of HOG words, all of it learnt from SFace's embeddings.
 
-1. The aligned 80x88 grey face is cut into patches of two sizes, each described by its HOG.
-2. Each patch goes to its nearest word, and each word sums how its patches differ from it.
-3. A linear map, taught by SFace, takes those 12,800 values to 128, which are compared by cosine.
+1. The aligned 96x96 grey face becomes a HOG for each 2x2 pixels.
+2. A small convolutional network encodes the HOGs of each of 6x6 overlapping patches.
+3. Each word gives each patch a rectified linear score, much like a soft assignment.
+4. Each word's scores are summed into the bag, with a learnt weight for each place.
+5. A linear map takes the bag to 128 values.
+6. Those are centred on the `Cohort`, and compared by their cosine.
 
-A mask hides other parts than the dark does, so each kind of view has a map of its own. All the maps
-are taught the embedding of the clean face, so any view can be compared with any other.
+Steps 2 to 5 are the layers of one `Network`. It is taught the embedding of the clean face from
+covered and poor copies too, so any view can be compared with any other.
 """
 
-from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from face_perception.imaging.arrays import Array, Points
-from face_perception.imaging.warping import Frame
-from face_perception.learning.byte_matrix import multiply_bytes
-from face_perception.learning.codebook import unit_rows
+from face_perception.imaging.geometry import Similarity, template_transform
+from face_perception.imaging.hog import cell_hogs
+from face_perception.imaging.warping import Frame, Pyramid
+from face_perception.learning.network import Network
 from face_perception.models import fingerprint, load_model
-from face_perception.recognition.methods.hog_words import Vocabulary
+from face_perception.recognition.methods.cohort import Cohort
 from face_perception.recognition.methods.method import Cosine
-from face_perception.recognition.quality import Quality
 
-VIEW_KINDS = ("clear", "poor", "mask", "sunglasses", "headwear")
-_POOR_FROM = 0.6  # the sum of the defects of size, light and blur
-
-
-@dataclass(frozen=True)
-class Projection:
-    """A map for each of VIEW_KINDS."""
-
-    directions: Array  # int8: kinds x 128 x the bag's size
-    scales: Array  # kinds x 128
-    offsets: Array  # kinds x 128
-
-    def __call__(self, bag: Array, kind: str) -> Array:
-        k = VIEW_KINDS.index(kind)
-        return unit_rows(multiply_bytes(self.directions[k], self.scales[k], bag) + self.offsets[k])
+_SIZE = (96, 96)
+_TO_TEMPLATE = Similarity(1, complex(8, 14))  # leaves out most of the hair and the background
 
 
-def view_kind(quality: Quality) -> str:
-    mask, sunglasses, headwear, _ = (chance > 0.5 for chance in quality.suspected)
-    if mask or sunglasses:
-        return "mask" if mask else "sunglasses"
-    if quality.defects[:3].sum() > _POOR_FROM:
-        return "poor"
-    return "headwear" if headwear else "clear"
+def face_hogs(frame: Pyramid, points: Points) -> Array:
+    """The network's input."""
+    return cell_hogs(frame.view(template_transform(points) @ _TO_TEMPLATE, _SIZE))
+
+
+def word_embedding(network: Network, frame: Frame, points: Points) -> Array:
+    """Steps 1 to 5."""
+    return np.asarray(network(face_hogs(frame.gray, points))[0, 0])
 
 
 class HogBow(Cosine):
-    def __init__(self, vocabulary: Vocabulary, projection: Projection) -> None:
-        self._vocabulary, self._projection = vocabulary, projection
-        self.key = f"hog-bow/{fingerprint(vocabulary, projection)}"
+    def __init__(self, network: Network, cohort: Cohort) -> None:
+        self._network, self._cohort = network, cohort
+        self.key = f"hog-bow/{fingerprint(network, cohort)}"
 
     @classmethod
     def load(cls, folder: Path) -> "HogBow":
-        vocabulary = load_model(Vocabulary, folder, "vocabulary")
-        return cls(vocabulary, load_model(Projection, folder, "projection"))
+        network = load_model(Network, folder, "word_network")
+        return cls(network, load_model(Cohort, folder, "hog_bow_cohort"))
 
-    def features(self, frame: Frame, points: Points, quality: Quality) -> Array:
-        return self._projection(self._vocabulary.bag(frame.gray, points), view_kind(quality))
+    def features(self, frame: Frame, points: Points) -> Array:
+        return self._cohort.centred(word_embedding(self._network, frame, points))

@@ -15,7 +15,6 @@ from face_perception.learning.l2_svm import one_against_all
 from face_perception.models import fingerprint, load_model
 from face_perception.recognition.methods.method import Similarities
 from face_perception.recognition.methods.portrait import SIZE, portrait, with_mirror
-from face_perception.recognition.quality import Quality
 
 _COST = 20.0  # high, so that a score means the same however many samples a person has
 MAX_SAMPLES = 2000
@@ -79,7 +78,7 @@ class HogBowSvm:
         codebook = load_model(Codebook, folder, "codebook")
         return cls(codebook, load_model(Background, folder, "background"))
 
-    def features(self, frame: Frame, points: Points, quality: Quality) -> Array:
+    def features(self, frame: Frame, points: Points) -> Array:
         """The face, and then its mirror image."""
         bags = [self._codebook.bag(gray) for gray in with_mirror(portrait(frame.gray, points))]
         return np.ravel(without(self._conditions, np.array(bags)))

@@ -9,7 +9,6 @@ from face_perception.imaging.arrays import Array, Points
 from face_perception.imaging.warping import Frame
 from face_perception.learning.byte_matrix import as_bytes, multiply_bytes
 from face_perception.learning.codebook import unit_rows
-from face_perception.recognition.quality import Quality
 
 Similarities = Callable[[Array], Array]  # from one face's features: a value for each template
 
@@ -20,7 +19,7 @@ class Method(Protocol):
     key: str  # names the method and its model
     size: int  # of one face's features
 
-    def features(self, frame: Frame, points: Points, quality: Quality) -> Array:
+    def features(self, frame: Frame, points: Points) -> Array:
         """One face as a float32 vector."""
 
     def template(self, features: Array, weights: Array) -> Any:

@@ -14,7 +14,6 @@ from face_perception.learning.perceptron import Perceptron
 from face_perception.models import load_model
 from face_perception.recognition.methods.method import Similarities
 from face_perception.recognition.methods.portrait import SIZE, portrait, with_mirror
-from face_perception.recognition.quality import Quality
 from face_perception.runtime.kernels import kernel
 
 GRIDS = (  # columns, rows, bins
@@ -75,7 +74,7 @@ class MultiHog:
     def with_mlpd(cls, folder: Path) -> "MultiHog":
         return cls(load_model(Perceptron, folder, "mlpd").log_odds)
 
-    def features(self, frame: Frame, points: Points, quality: Quality) -> Array:
+    def features(self, frame: Frame, points: Points) -> Array:
         """The face, and then its mirror image."""
         return np.ravel([multi_hog(gray) for gray in with_mirror(portrait(frame.gray, points))])
 
