@@ -1,5 +1,6 @@
 """Trains `hog-bow` end to end: the patch encoder, the words, their pooling and the projection."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -10,6 +11,7 @@ from torch.nn import functional
 from face_perception.imaging.arrays import Array, GrayImage, Points
 from face_perception.imaging.hog import BINS
 from face_perception.imaging.warping import Pyramid
+from face_perception.learning.codebook import unit_rows
 from face_perception.learning.network import Layer, Network
 from face_perception.recognition.methods.hog_bow import HogBow, face_hogs
 from face_perception.training.augmentation import degraded, dressed, flipped
@@ -32,6 +34,7 @@ _EYE_DISTANCE_PX = 35
 _COVERED_SHARE, _POOR_SHARE, _SHARPENED_SHARE = 0.33, 0.35, 0.4
 _FLIPPED_SHARE, _HINT_WEIGHT = 0.25, 0.5
 _POINT_ERROR = 0.03  # of each point, in eye distances
+_WHITENING, _FACES_TO_WHITEN = 0.3, 4000  # 1 would give every direction the same variance
 
 
 def train_word_network(
@@ -53,6 +56,18 @@ def train_word_network(
     hints = [(len(_FINE), HINTS[0][2]), (len(_FINE + _COARSE), HINTS[1][2])]
     samples, checkpoint = round(effort * SAMPLES), checkpoints / "word_network"
     return train_network(LAYERS, make_batch, _loss, samples, checkpoint, rng, hints)
+
+
+def whitened(network: Network, faces: Sequence[TrainingFace], rng: np.random.Generator) -> Network:
+    """The student shrinks the directions that it is unsure of. This gives some of them back."""
+    copies = (altered(faces[k], rng) for k in rng.choice(len(faces), _FACES_TO_WHITEN))
+    rows = unit_rows(np.array([network(face_hogs(Pyramid(g), p))[0, 0] for g, p in copies]))
+    variances, directions = np.linalg.eigh(rows.T @ rows)
+    scales = (variances / variances.mean()) ** (-_WHITENING / 2)
+    parameters = network.parameters.copy()
+    last = parameters[-(_WORDS + 1) * HogBow.size :].reshape(-1, HogBow.size)  # with its bias
+    last[:] = last @ (directions * scales)
+    return Network(network.layers, parameters)
 
 
 def altered(face: TrainingFace, rng: np.random.Generator) -> tuple[GrayImage, Points]:

@@ -30,7 +30,7 @@ from face_perception.training.calibration import calibrate
 from face_perception.training.cohort import fit_cohort
 from face_perception.training.eye_detectors import train_eye_detector, train_eye_pair_detector
 from face_perception.training.face_network import train_face_network
-from face_perception.training.hog_bow import BLENDS, train_word_network
+from face_perception.training.hog_bow import BLENDS, train_word_network, whitened
 from face_perception.training.labels import TrainingFace
 from face_perception.training.proposals import train_proposal_network
 from face_perception.training.published import train_background, train_codebook, train_mlpd
@@ -139,6 +139,7 @@ class Recipe:
         teacher, blends = Teacher(self.settings.model), round(self.effort * BLENDS)
         lessons = make_lessons(teacher, named, unnamed, blends, rng)
         network = train_word_network(lessons, self.effort, self.settings.models_path, rng)
+        network = whitened(network, lessons.faces[: len(named) + len(unnamed)], rng)
         cohort = fit_cohort(partial(word_embedding, network), named + unnamed, _CENTRES, rng)
         return {"word_network": network, "hog_bow_cohort": cohort}
 

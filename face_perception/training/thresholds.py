@@ -16,7 +16,7 @@ from face_perception.runtime.batch import each
 from face_perception.training.labels import TrainingFace
 
 # How many false windows a news photo may send on from each stage. The first two set the time spent.
-_PROPOSALS, _CANDIDATES, _FALSE_FACES = 8.0, 3.0, 0.02
+_PROPOSALS, _CANDIDATES, _FALSE_FACES = 8.0, 4.5, 0.02
 _ZOOMS = (0.85, 1.0)
 _FAINT_SHARE = 0.004  # of clear, near-frontal faces
 _LOWEST_LOG_ODDS = -5.0

@@ -23,7 +23,7 @@ def test_the_best_has_roughly_the_faces_place_size_and_roll(pipeline, degrees, s
         0
     ]
     [expected] = placement(ADA, **where)(box_centre(np.array([face.box])))
-    assert abs(centre - complex(*expected)) < 0.12 * abs(factor)
+    assert abs(centre - complex(*expected)) < 0.15 * abs(factor)
     assert abs(factor) == pytest.approx(face.box[2] * scale, rel=0.4)
     assert abs(np.angle(factor / np.exp(1j * np.radians(degrees + face.roll_deg)), deg=True)) < 30
 

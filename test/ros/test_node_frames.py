@@ -146,7 +146,8 @@ def oversized_jpeg():
 
 class TestCompressed:
     @pytest.fixture(scope="class", autouse=True)
-    def _transport(self, shared):
+    @classmethod
+    def _transport(cls, shared):
         assert shared.set("image_transport", "compressed").successful
         shared.start_camera(kind=CompressedImage, topic="image/compressed")
         yield

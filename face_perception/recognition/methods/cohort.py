@@ -7,7 +7,7 @@ import numpy as np
 from face_perception.imaging.arrays import Array
 from face_perception.learning.codebook import unit_rows
 
-_SHARPNESS, _SHARE = 16.0, 0.7  # chosen on the held-out people
+_SHARPNESS, _SHARE = 10.0, 0.7  # chosen on the held-out people
 
 
 @dataclass(frozen=True)
