@@ -40,11 +40,12 @@ def test_an_export_replaces_no_file(command, gallery_path):
 
 def test_people_who_share_a_picture_are_joined_by_id_and_else_by_name(tmp_path):
     here = Gallery(tmp_path / "here.db")
-    add(here, "Ada", 1)
+    add(here, "Ada", 7)
     there = Gallery(exported(here, tmp_path / "there.db"))
     here.rename("Ada", "Ada L.")
     add(here, "Grace", 5)
-    for name, own in {"Ada": (2,), "grace": (5, 6), "Eve": (7,)}.items():
+    # Eve's stripes count as blurred, so no chance likeness to other stripes can refuse her.
+    for name, own in {"Ada": (2,), "grace": (5, 6), "Eve": (1,)}.items():
         add(there, name, *own)
     # By chance, Eve has the id that Grace has here.
     ids = here.person("Grace").person_id, there.person("Eve").person_id
@@ -53,7 +54,7 @@ def test_people_who_share_a_picture_are_joined_by_id_and_else_by_name(tmp_path):
     imported = here.merge(there.path)
     assert (imported.new, imported.joined) == (["Eve"], {"Ada": "Ada L.", "grace": "Grace"})
     assert (imported.added, here.merge(here.path).added, here.merge(there.path).added) == (3, 0, 0)
-    assert numbers(here) == {"Ada L.": {1, 2}, "Eve": {7}, "Grace": {5, 6}}
+    assert numbers(here) == {"Ada L.": {7, 2}, "Eve": {1}, "Grace": {5, 6}}
 
 
 def test_a_namesake_is_joined_only_if_the_face_is_the_same(gallery_path, tmp_path):
