@@ -38,4 +38,4 @@ def test_they_reach_a_new_mirror_while_frames_go_on(tmp_path, monkeypatch):
                 120,
             )
             assert len(sizes) > 3
-            assert Pipeline(mirror).identify(ADA)[0].name == "Ada"
+            assert Pipeline(mirror).identify(ADA)[0].nearest == "Ada"
