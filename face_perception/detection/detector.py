@@ -38,6 +38,7 @@ _SETTLED = 0.14
 # In log odds under the threshold: a face in a poor window may pass in a better one, and a face
 # that is being followed is far more likely than a new one.
 _ALLOWANCE = 3.0
+_WIDEST_FACE = 1.4  # of the image's shorter side: the closest crop that training shows
 _OTHER_ROLLS_DEG = (50, -50)  # the face network corrects up to about half of this
 
 
@@ -142,6 +143,7 @@ class FaceDetector:
             for window, log_odds in propose(
                 self.proposal_network, part, settings.min_face_px, least, rotate
             )
+            if window.scale <= _WIDEST_FACE * min(frame.image.shape)
         ]
         for proposal in sorted(proposals, key=lambda proposal: -proposal.log_odds):
             if (evidence := self.evidence(frame, proposal)) >= self.thresholds.proposal_and_cascade:
