@@ -79,3 +79,4 @@ def _spinning(node: Any) -> Iterator[None]:
         ending.set()
         executor.create_task(lambda: None)  # waking alone would not end spin_once
         thread.join()
+        executor.shutdown()  # else its finalizer can fail at exit, with a traceback

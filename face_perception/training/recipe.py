@@ -64,7 +64,8 @@ _FACES_A_GROUP = 220
 # Faces a room in each made-up condition. The other methods take ten times as long for a face.
 _FACES_A_CONDITION, _FOR_SLOW_METHODS = 70, 18
 # Raises every margin. An SVM for one person learns their cap, even one that the detector misses.
-_SVM_CAUTION = 3.0
+# SFace is calibrated on few faces, and only on grey ones, though it also sees a cap's colour.
+_CAUTION = {"hog-bow-svm": 3.0, "sface": 0.5}
 _FITTED = ("thresholds", "calibration")
 
 Models = dict[str, Any]  # by the name of the file
@@ -175,7 +176,7 @@ class Recipe:
             views = room_views(faces[::step], method, detector, count, rng)
             # An SVM learns the room from the others enrolled, so its worst case is one person.
             trials += room_trials(room, views, method, is_svm, rng)
-        return calibrate(trials, rng, _SVM_CAUTION if is_svm else 0.0)
+        return calibrate(trials, rng, _CAUTION.get(name, 0.0))
 
     def rooms(self) -> dict[str, list[TrainingFace]]:
         """Sets of held-out people who resemble each other: by room, by mask, by race or by age."""

@@ -63,7 +63,9 @@ def test_three_cameras_with_the_large_frame_profile_fit_in_dockers_shared_memory
     """
     command = ["unshare", "--mount", "sh", "-c", script, "sh", *camera]
     done = subprocess.run(command, env=os.environ | LARGE_FRAMES, capture_output=True, text=True)
-    assert (done.stdout.strip(), done.stderr) == ("3", "")
+    # Kilted warns that Jazzy's name for the profile's variable is deprecated.
+    errors = [line for line in done.stderr.splitlines() if "FASTRTPS_DEFAULT" not in line]
+    assert (done.stdout.strip(), errors) == ("3", [])
 
 
 @contextmanager
