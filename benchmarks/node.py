@@ -151,7 +151,7 @@ def features(gallery: Path, films: list[list[np.ndarray]]) -> list[list[object]]
 
 def with_a_mirror(gallery: Path, films: list[list[np.ndarray]]) -> list[object]:
     """The same people, from a server. The server's own CPU time is not counted."""
-    (folder := gallery.with_name("server")).mkdir()
+    (folder := gallery.with_name("node_server")).mkdir()
     with Postgres(folder) as server:
         options = {"gallery": folder / "mirror.db", "gallery_server": server.url("postgres")}
         with Gallery(*options.values()) as mirror:
