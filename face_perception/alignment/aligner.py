@@ -74,7 +74,7 @@ class Aligner:
         if face.covering or not _shows_both_eyes(face):
             return None
         points = self.refiner.refine(frame, face.points, rounds=1)
-        if np.abs(points - face.points).max() > _MAX_NUDGE * face.transform.scale:
+        if _strays(face, points, _MAX_NUDGE):
             return None
         return self.with_appearance(frame, replace(face, points=points))
 
@@ -87,6 +87,9 @@ def _shows_both_eyes(face: Landmarks) -> bool:
     return abs(face.yaw_deg) < BOTH_EYES_YAW_DEG and face.covering != "sunglasses"
 
 
+def _strays(face: Landmarks, points: Points, eye_distances: float) -> bool:
+    return bool(np.abs(points - face.points).max() > eye_distances * face.transform.scale)
+
+
 def _moved(face: Landmarks, points: Points) -> Landmarks:
-    astray = np.abs(points - face.points).max() > _MAX_MOVE * face.transform.scale
-    return face if astray else replace(face, points=points)
+    return face if _strays(face, points, _MAX_MOVE) else replace(face, points=points)

@@ -54,7 +54,8 @@ def propose(
         level = np.rot90(level, -rotate // 90)
         top, left = (max(0, _PADDED_LEVEL_PX - side) // 2 for side in level.shape)
         middle = complex(left, top) + complex(*level.shape[::-1]) / 2 - (0.5 + 0.5j)
-        below, right = np.add((top, left), -np.add(level.shape, (2 * top, 2 * left)) % STRIDE_PX)
+        below = top + -(level.shape[0] + 2 * top) % STRIDE_PX  # to a whole number of strides
+        right = left + -(level.shape[1] + 2 * left) % STRIDE_PX
         level = cv2.copyMakeBorder(level, top, below, left, right, cv2.BORDER_REPLICATE)
         back = 1j ** (-rotate // 90)
         for (factor, centre), log_odds in _in_level(network, level, min_log_odds):

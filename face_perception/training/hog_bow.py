@@ -10,10 +10,10 @@ from torch.nn import functional
 
 from face_perception.imaging.arrays import Array, GrayImage, Points
 from face_perception.imaging.hog import BINS
-from face_perception.imaging.warping import Pyramid
+from face_perception.imaging.warping import Frame, Pyramid
 from face_perception.learning.codebook import unit_rows
 from face_perception.learning.network import Layer, Network
-from face_perception.recognition.methods.hog_bow import HogBow, face_hogs
+from face_perception.recognition.methods.hog_bow import HogBow, face_hogs, word_embedding
 from face_perception.training.augmentation import degraded, dressed, flipped
 from face_perception.training.labels import TrainingFace
 from face_perception.training.networks import BATCH, pooling, residual, strided, train_network
@@ -61,7 +61,7 @@ def train_word_network(
 def whitened(network: Network, faces: Sequence[TrainingFace], rng: np.random.Generator) -> Network:
     """The student shrinks the directions that it is unsure of. This gives some of them back."""
     copies = (altered(faces[k], rng) for k in rng.choice(len(faces), _FACES_TO_WHITEN))
-    rows = unit_rows(np.array([network(face_hogs(Pyramid(g), p))[0, 0] for g, p in copies]))
+    rows = unit_rows(np.array([word_embedding(network, Frame(g), p) for g, p in copies]))
     variances, directions = np.linalg.eigh(rows.T @ rows)
     scales = (variances / variances.mean()) ** (-_WHITENING / 2)
     parameters = network.parameters.copy()
