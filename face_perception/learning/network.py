@@ -1,7 +1,7 @@
-"""Runs a small convolutional network with NumPy's matrix product and three kernels.
+"""Runs a small convolutional network in one kernel, so any thread may run it without Python's lock.
 
-A feature map is float32, rows x columns x channels. A convolution is then one matrix product, which
-for networks of this size takes about half the time of OpenCV's `dnn`, and any thread may run it.
+A feature map is float32, rows x columns x channels. Inside the kernel it has a border of zeros,
+and its channels are filled up to whole vectors.
 """
 
 from dataclasses import dataclass
@@ -12,15 +12,15 @@ import numpy as np
 from numpy import float32, uint64
 
 from face_perception.imaging.arrays import Array
-from face_perception.runtime.kernels import kernel
+from face_perception.learning.lanes import WIDTH, load, maximum, multiply_add, repeated, store
+from face_perception.runtime.kernels import kernel, subkernel
 
-# Values that go with a channel are repeated to about this length, so that loops are long enough
-# to vectorise, and short enough to stay in the processor's first cache.
-_RUN = 384
+_PLACES = 6  # are summed at once: with AVX2, their sums fill 12 of the 16 registers
+_CACHE_LINE = 64  # bytes
 
 
 class Layer(NamedTuple):
-    """One convolution. A depthwise one is not rectified, and is 3x3 and padded unless it pools."""
+    """One convolution. Its padding is 0 or 1."""
 
     inputs: int
     outputs: int
@@ -50,104 +50,125 @@ class Network:
     parameters: Array  # float16: each layer's weights, and then its bias
 
     def __call__(self, features: Array) -> Array:
-        inputs = []
-        for layer, weights, bias in self._unpacked:
-            inputs.append(features)
-            if layer.pools:
-                sums = np.einsum("ij,ij->j", features.reshape(weights.shape), weights)
-                features = (sums + bias[: layer.outputs])[None, None]
-                continue
-            if layer.depthwise:
-                features = _depthwise(features, weights)
-                continue
-            if layer.rows > 1:
-                features = _patches(features, *layer[2:6])
-            rows, columns, depth = features.shape
-            features = np.dot(features.reshape(-1, depth), weights).reshape(rows, columns, -1)
-            added = inputs[-layer.skip] if layer.skip else features
-            _finish(features, bias, layer.rectified, layer.skip, added)
-        return features
+        return _run(np.ascontiguousarray(features, np.float32), self.layers, self._packed)
 
     @cached_property
-    def _unpacked(self) -> list[tuple[Layer, Array, Array]]:
-        unpacked, rest = [], self.parameters.astype(np.float32)
+    def _packed(self) -> Array:
+        """In the order of use: for each vector of outputs, its weights and then its bias."""
+        parts, rest = [], self.parameters
         for layer in map(Layer._make, self.layers.tolist()):
-            size, repeats = np.prod(layer.weight_shape), max(1, _RUN // layer.outputs)
-            weights, bias, rest = np.split(rest, [size, size + layer.outputs])
-            weights = weights.reshape(layer.weight_shape)
-            if layer.depthwise and not layer.pools:
-                weights = np.tile(weights, repeats)
-            unpacked.append((layer, weights, np.tile(bias, repeats)))
-        return unpacked
+            own, rest = np.split(rest, [np.prod(layer.weight_shape) + layer.outputs])
+            own = np.pad(own.reshape(-1, layer.outputs), ((0, 0), (0, -layer.outputs % WIDTH)))
+            parts.append(own.reshape(len(own), -1, WIDTH).swapaxes(0, 1).ravel())
+        packed = _aligned(sum(map(len, parts)))
+        packed[:] = np.concatenate(parts)
+        return packed
 
 
 @kernel
-def _padded(features: Array, padding: int) -> Array:
-    """With zeros around it, and each row flat."""
+def _aligned(size: int) -> Array:
+    """A vector that lies across two cache lines takes twice as long to load."""
+    values = np.empty(size + WIDTH, np.float32)
+    start = -np.int64(values.ctypes.data) % _CACHE_LINE // values.itemsize
+    return values[start : start + size]
+
+
+@subkernel
+def _bordered(rows: int, columns: int, depth: int) -> Array:
+    """A flat map, of which only the border is set."""
+    line = (columns + 2) * depth
+    flat = _aligned((rows + 2) * line)
+    flat[:line] = flat[(rows + 1) * line :] = 0
+    for y in range(1, rows + 2):
+        flat[y * line - depth : y * line + depth] = 0
+    return flat
+
+
+@kernel
+def _run(features: Array, layers: Array, packed: Array) -> Array:
     rows, columns, depth = features.shape
-    padded = np.zeros((rows + 2 * padding, (columns + 2 * padding) * depth), np.float32)
-    flat = features.reshape(rows, columns * depth)
+    maps, given = [_bordered(rows, columns, depth)], features.reshape(rows, columns * depth)
     for y in range(rows):
-        source, target = flat[y], padded[y + padding, padding * depth :]
-        for k in range(uint64(len(source))):
-            target[k] = source[k]
-    return padded
+        line = maps[0][((y + 1) * (columns + 2) + 1) * depth :]
+        for k in range(uint64(columns * depth)):
+            line[k] = given[y, k]
+
+    outputs = depth
+    for layer in layers:
+        channels = outputs
+        inputs, outputs, height, width, stride, padding, depthwise, rectified, skip = layer
+        if inputs != channels or rows + 2 * padding < height or columns + 2 * padding < width:
+            raise ValueError("a layer of the network does not fit its input")
+        taps = _taps(height, width, 1 if depthwise else inputs, columns + 2, depth)
+        down = (rows + 2 * padding - height) // stride + 1
+        across = (columns + 2 * padding - width) // stride + 1
+        new_depth = outputs + -outputs % WIDTH
+        sources = _places(down, across, 1 - padding, stride, columns + 2, depth)
+        targets = _places(down, across, 1, 1, across + 2, new_depth)
+        output, size = _bordered(down, across, new_depth), (len(taps) + 1) * new_depth
+        ending = output, targets, rectified, skip, maps[-skip]
+        _convolve(maps[-1], sources, taps, packed[:size], depthwise, ending)
+        maps.append(output)
+        rows, columns, depth, packed = down, across, new_depth, packed[size:]
+    return maps[-1].reshape(rows + 2, columns + 2, depth)[1:-1, 1:-1, :outputs]
 
 
-@kernel
-def _patches(features: Array, rows: int, columns: int, stride: int, padding: int) -> Array:
-    """What each place of the output sees, side by side along the last axis."""
-    height, width, depth = features.shape
-    padded, run = _padded(features, padding), uint64(columns * depth)
-    down = (height + 2 * padding - rows) // stride + 1
-    across = (width + 2 * padding - columns) // stride + 1
-    patches = np.empty((down, across, rows * columns * depth), np.float32)
-    source_step, target_step = uint64(stride * depth), uint64(rows) * run
-    for y in range(down):
-        for row in range(rows):
-            source, target = padded[y * stride + row], patches[y].reshape(-1)[uint64(row) * run :]
-            if run < 8:  # too short for the inner loop
-                for k in range(run):
-                    for x in range(uint64(across)):
-                        target[x * target_step + k] = source[x * source_step + k]
+@subkernel
+def _taps(rows: int, columns: int, channels: int, line: int, depth: int) -> Array:
+    """Where each weight's input lies, from the corner of the patch."""
+    taps = np.empty(rows * columns * channels, np.uint64)
+    for y in range(rows):
+        for x in range(columns):
+            for k in range(channels):
+                taps[(y * columns + x) * channels + k] = (y * line + x) * depth + k
+    return taps
+
+
+@subkernel
+def _places(rows: int, columns: int, first: int, stride: int, line: int, depth: int) -> Array:
+    """Where each place of a grid lies in a flat map. The last repeats to fill a block."""
+    count = rows * columns
+    places = np.empty(count + -count % _PLACES, np.uint64)
+    for y in range(rows):
+        for x in range(columns):
+            places[y * columns + x] = ((first + y * stride) * line + first + x * stride) * depth
+    places[count:] = places[count - 1]
+    return places
+
+
+@subkernel
+def _convolve(
+    source: Array, places: Array, taps: Array, packed: Array, depthwise: int, ending: tuple
+) -> None:
+    output, targets, rectified, skip, skipped = ending
+    floor = repeated(float32(0) if rectified else float32(-np.inf))
+    step = (len(taps) + 1) * WIDTH
+    for first in range(0, len(places), _PLACES):
+        p0, p1, p2 = places[first], places[first + 1], places[first + 2]
+        p3, p4, p5 = places[first + 3], places[first + 4], places[first + 5]
+        for vector in range(len(packed) // step):
+            start, channel = vector * step, uint64(vector * WIDTH)
+            s0 = s1 = s2 = s3 = s4 = s5 = load(packed, start + step - WIDTH)
+            if depthwise:
+                for k in range(len(taps)):
+                    weights, at = load(packed, start + k * WIDTH), taps[k] + channel
+                    s0 = multiply_add(load(source, p0 + at), weights, s0)
+                    s1 = multiply_add(load(source, p1 + at), weights, s1)
+                    s2 = multiply_add(load(source, p2 + at), weights, s2)
+                    s3 = multiply_add(load(source, p3 + at), weights, s3)
+                    s4 = multiply_add(load(source, p4 + at), weights, s4)
+                    s5 = multiply_add(load(source, p5 + at), weights, s5)
             else:
-                for x in range(uint64(across)):
-                    for k in range(run):
-                        target[x * target_step + k] = source[x * source_step + k]
-    return patches
-
-
-@kernel
-def _depthwise(features: Array, weights: Array) -> Array:
-    """3x3, with no bias: the next layer's bias stands for it."""
-    rows, columns, depth = features.shape
-    padded, output = _padded(features, 1), np.zeros((rows, columns * depth), np.float32)
-    one, two = uint64(depth), uint64(2 * depth)
-    for y in range(rows):
-        for start in range(0, columns * depth, weights.shape[1]):
-            target = output[y, start : start + weights.shape[1]]
-            for row in range(3):
-                source = padded[y + row, start:]
-                left, middle, right = weights[3 * row], weights[3 * row + 1], weights[3 * row + 2]
-                for k in range(uint64(len(target))):
-                    target[k] += (
-                        left[k] * source[k]
-                        + middle[k] * source[k + one]
-                        + right[k] * source[k + two]
-                    )
-    return output.reshape(rows, columns, depth)
-
-
-@kernel
-def _finish(features: Array, bias: Array, rectified: int, skip: int, added: Array) -> None:
-    """In place: add the bias, rectify, and add the skipped map."""
-    flat, flat_added = features.reshape(-1), added.reshape(-1)
-    floor = float32(0) if rectified else float32(-np.inf)
-    for start in range(0, len(flat), len(bias)):
-        run, other = flat[start : start + len(bias)], flat_added[start:]
-        for k in range(uint64(len(run))):
-            value = run[k] + bias[k]
-            run[k] = value if value > floor else floor
-        if skip:
-            for k in range(uint64(len(run))):
-                run[k] += other[k]
+                for k in range(len(taps)):
+                    weights, at = load(packed, start + k * WIDTH), taps[k]
+                    s0 = multiply_add(repeated(source[p0 + at]), weights, s0)
+                    s1 = multiply_add(repeated(source[p1 + at]), weights, s1)
+                    s2 = multiply_add(repeated(source[p2 + at]), weights, s2)
+                    s3 = multiply_add(repeated(source[p3 + at]), weights, s3)
+                    s4 = multiply_add(repeated(source[p4 + at]), weights, s4)
+                    s5 = multiply_add(repeated(source[p5 + at]), weights, s5)
+            for place, sums in enumerate((s0, s1, s2, s3, s4, s5)):
+                at, sums = targets[first + place] + channel, maximum(sums, floor)
+                if skip:
+                    sums = multiply_add(load(skipped, at), repeated(float32(1)), sums)
+                store(output, at, sums)

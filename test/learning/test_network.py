@@ -27,7 +27,7 @@ def slowly(network, features):
             features = np.einsum("yxcij,ijc->yxc", windows, weights[:, :, 0])
         else:
             features = np.einsum("yxcij,ijco->yxo", windows, weights)
-        features = features + (0 if layer.depthwise else bias)
+        features = features + bias
         features = np.maximum(features, 0) if layer.rectified else features
         features = features + (inputs[-layer.skip] if layer.skip else 0)
     return features
@@ -54,5 +54,11 @@ def test_pooling_sums_each_channel_with_its_own_weights():
     rng = np.random.default_rng(0)
     network = random_network([Layer(5, 5, 4, 4, depthwise=True, rectified=False)], rng)
     features = rng.standard_normal((4, 4, 5), np.float32)
-    expected = slowly(network, features) + network.parameters[-5:]
-    assert network(features) == pytest.approx(expected, abs=1e-4)
+    assert network(features) == pytest.approx(slowly(network, features), abs=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(4, 4, 6), (3, 4, 5), (4, 3, 5)])
+def test_an_input_that_does_not_fit_is_refused(shape):
+    network = random_network([Layer(5, 5, 4, 4)], np.random.default_rng(0))
+    with pytest.raises(ValueError, match="does not fit"):
+        network(np.zeros(shape, np.float32))
