@@ -40,6 +40,8 @@ _SETTLED = 0.14
 _ALLOWANCE = 3.0
 _WIDEST_FACE = 1.4  # of the image's shorter side: the closest crop that training shows
 _OTHER_ROLLS_DEG = (50, -50)  # the face network corrects up to about half of this
+# Other rolls find more faces only if the proposal is sure, or so wide that it shows no head.
+_SURE_PROPOSAL, _CLOSE_CROP = 3.0, 0.4  # in log odds; of the image's shorter side
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,9 @@ class FaceDetector:
     def _face_at(self, frame: Pyramid, proposal: Proposal) -> Landmarks | None:
         """A proposal's roll is its weakest part, so a likely face is tried at other rolls too."""
         best = self._settle(frame, proposal)
-        for degrees in _OTHER_ROLLS_DEG if proposal.log_odds > 0 else ():
+        is_close = proposal.window.scale > _CLOSE_CROP * min(frame.image.shape)
+        is_likely = proposal.log_odds > (0 if is_close else _SURE_PROPOSAL)
+        for degrees in _OTHER_ROLLS_DEG if is_likely else ():
             if best and not best.faint:
                 break
             rolled = proposal._replace(window=proposal.window @ Similarity(rotation(degrees)))
