@@ -1,4 +1,4 @@
-"""The peers, each set up in the fastest way that we know."""
+"""The peers, each with its published files, set up in the fastest way that we know."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path

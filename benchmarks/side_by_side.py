@@ -2,16 +2,19 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Collection
 from pathlib import Path
 
-from peers import PEERS
+from peers import PEERS, SFACE_FILE, YUNET_FILE
 from scenes import EMPTY, PHOTO, VIDEO
 from tables import print_table, text
 
-OPTIONAL = ("haar", "dlib", "sface", "avx2")
+from face_perception.recognition.methods.sface import replace_prelus
+
+OPTIONAL = ("haar", "dlib", "sface", "avx2", "rewritten")
 # These keep our kernels, OpenCV and OpenBLAS from AVX-512. The peers keep all that there is.
 AVX2_ALONE = {
     "NUMBA_CPU_NAME": "haswell",
@@ -28,16 +31,15 @@ def has_avx512() -> bool:
 def measure(scenes: Path, peer_python: str, models: Path, without: Collection[str]) -> None:
     results, titles = {}, {}
 
-    def run(name: str, title: str = "", **environment: str) -> None:
+    def run(name: str, title: str = "", key: str = "", models: Path = models, **env: str) -> None:
         python, core = (
             peer_python if name in PEERS else sys.executable,
             max(os.sched_getaffinity(0)),
         )
         script = [python, Path(__file__).with_name("contestant.py"), name, scenes, models]
         command = ["taskset", "-c", str(core), *script]
-        done = json.loads(subprocess.check_output(command, env=os.environ | environment))
-        key = f"{name} avx2" if environment else name
-        results[key], titles[key] = done["scenes"], title or done["title"]
+        done = json.loads(subprocess.check_output(command, env=os.environ | env))
+        results[key or name], titles[key or name] = done["scenes"], title or done["title"]
 
     run("identify", "`identify`")
     (scenes / "ours.json").write_text(json.dumps(results["identify"]))
@@ -49,10 +51,27 @@ def measure(scenes: Path, peer_python: str, models: Path, without: Collection[st
             run(name)
     if "avx2" not in without and has_avx512():
         for call in ("identify", "track"):
-            run(call, f"`{call}`, AVX2 alone", **AVX2_ALONE)
+            run(call, f"`{call}`, AVX2 alone", f"{call} avx2", **AVX2_ALONE)
+    if "rewritten" not in without:
+        folder = rewritten_models(models, scenes / "rewritten")
+        for name in ("yunet", "tracking"):
+            run(name, f"{titles[name]}, rewritten", f"{name} rewritten", folder)
     print_summary(results, titles)
     print_photos(results, titles)
     print_video(results, titles)
+
+
+def rewritten_models(models: Path, folder: Path) -> Path:
+    """The peers' files, with the change that makes SFace faster for us."""
+    import onnx
+
+    folder.mkdir()
+    shutil.copy(models / YUNET_FILE, folder)
+    network = onnx.load(models / SFACE_FILE)
+    del network.graph.input[1:]
+    replace_prelus(network.graph)
+    onnx.save(network, folder / SFACE_FILE)
+    return folder
 
 
 def gain(results: dict, scene: str, ours: str, *peers: str) -> float | str:
@@ -73,8 +92,10 @@ def print_summary(results: dict, titles: dict) -> None:
         if ours in results:
             times = [results[one][scene]["mean"] for one in (ours, peer)]
             gains = [gain(results, scene, one, peer) for one in (ours, f"{ours} avx2")]
-            rows.append([words, *times, *gains])
-    heading = ["640x480", "ours, ms", "the peer, ms", "gain", "gain with AVX2 alone"]
+            rewritten = gain(results, scene, ours, f"{peer} rewritten")
+            rows.append([words, *times, gains[0], rewritten, gains[1]])
+    gains = ["gain", "gain if the peer has our rewritten SFace", "gain with AVX2 alone"]
+    heading = ["640x480", "ours, ms", "the peer, ms", *gains]
     columns = len(heading) - ("track avx2" not in results)
     print_table("Beside the peers", heading[:columns], [row[:columns] for row in rows])
     rows = [[titles[name], own[VIDEO]["memory_mb"]] for name, own in results.items()]

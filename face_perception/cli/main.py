@@ -15,7 +15,11 @@ from face_perception.cli.commands.identify import identify
 from face_perception.cli.commands.play import demo, run
 from face_perception.cli.commands.train import train
 from face_perception.errors import FacePerceptionError
-from face_perception.runtime.process import exit_promptly, silence_video_libraries
+from face_perception.runtime.process import (
+    exit_promptly,
+    return_photo_memory,
+    silence_video_libraries,
+)
 
 
 class _Commands(click.Group):
@@ -51,6 +55,7 @@ def main() -> None:
     # survives that, and a command that has a recording to finish sets a handler of its own.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     silence_video_libraries()
+    return_photo_memory()
     exit_promptly()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the terminal lacks
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -32,6 +32,11 @@ def reuse_large_blocks() -> None:
     bytes(_LARGEST_REUSED_BLOCK)
 
 
+def return_photo_memory() -> None:
+    """Before Pillow is imported. glibc would keep its usual blocks, once for each thread."""
+    os.environ.setdefault("PILLOW_BLOCK_SIZE", "64m")
+
+
 def exit_promptly() -> None:
     """Skips Python's last garbage collections, which take a third of a second with Numba loaded."""
     atexit.register(gc.freeze)

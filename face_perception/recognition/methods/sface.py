@@ -33,10 +33,35 @@ def open_session(model_path: str, threads: int, inner_maps: Sequence[str] = ()) 
     options.add_session_config_entry("session.disable_quant_qdq", "1")
     network = onnx.load_from_string(read_sface(model_path))
     del network.graph.input[1:]
+    replace_prelus(network.graph)
     network.graph.output.extend(onnx.ValueInfoProto(name=name) for name in inner_maps)
     return onnxruntime.InferenceSession(
         network.SerializeToString(), options, ["CPUExecutionProvider"]
     )
+
+
+def replace_prelus(graph: Any) -> None:
+    """PReLU(x) is a x + (1 - a) ReLU(x), and each product is a depthwise convolution.
+
+    onnxruntime has no PReLU for the layout in which it convolves, and to change the layout around
+    each one takes half of its time.
+    """
+    from onnx import helper, numpy_helper
+
+    constants = {tensor.name: tensor for tensor in graph.initializer}
+    for place, node in reversed(list(enumerate(graph.node))):
+        if node.op_type != "PRelu":
+            continue
+        (given, slopes), [name] = node.input, node.output
+        slopes = numpy_helper.to_array(constants[slopes]).reshape(-1, 1, 1, 1)
+        steps = [helper.make_node("Relu", [given], [f"{name}_positive"])]
+        for source, factors in ((f"{name}_positive", 1 - slopes), (given, slopes)):
+            graph.initializer.append(numpy_helper.from_array(factors, f"{source}_factors"))
+            inputs = [source, f"{source}_factors"]
+            steps.append(helper.make_node("Conv", inputs, [f"{source}_scaled"], group=len(slopes)))
+        node.CopyFrom(helper.make_node("Add", [step.output[0] for step in steps[1:]], [name]))
+        for step in reversed(steps):
+            graph.node.insert(place, step)
 
 
 class SFace(Cosine):
