@@ -85,6 +85,11 @@ class Naming:
         curves = self.report.plots["accuracy_by_samples"].curves
         curves[f"pipeline: {self._recognizer}"] = counts, [row["rank-1 %"].value for row in rows]
 
+    def forced_in(self, people: PhotoSet) -> None:
+        """Everyone from one photo, with no refusal, which leaves the recognizer's own errors."""
+        protocol, size = self._protocol(people, force=True), people.labels.max() + 1
+        self._add_drawn("Forced enrolment", f"lfw, {size} forced in from 1", protocol, size, 1)
+
     def confidence(self, usual: list[Outcomes]) -> None:
         for name, row in reliability_rows(usual).items():
             self._add("Confidence", name, row)

@@ -121,6 +121,7 @@ class Evaluation:
     def _enrollment(self, pipeline: Pipeline, rng: _Rng) -> None:
         if self._has_test_sets:
             enrollment.measure(self._sets, pipeline, self.report, rng)
+            Naming(pipeline, self.report, rng).forced_in(self._people)
         else:
             enrollment.measure_refusals("people photos", self._people, pipeline, self.report)
 
