@@ -1,4 +1,4 @@
-"""A vector of 16 floats for kernels, which LLVM keeps in the registers of any processor.
+"""A vector of floats for kernels, which LLVM keeps in the registers of any processor.
 
 Numba vectorises a single loop well. It does not hold a block of sums in registers across a loop,
 and that is what makes a convolution fast. Arrays are flat float32, and no index is checked.
@@ -6,11 +6,13 @@ and that is what makes a convolution fast. Arrays are flat float32, and no index
 
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.extending import intrinsic, models, register_model
 
-WIDTH = 16
+_HOST = binding.get_host_cpu_features().flatten()
+_FEATURES = _HOST if config.CPU_FEATURES is None else config.CPU_FEATURES
+WIDTH = 32 if "+avx512f" in _FEATURES else 16  # two registers of x86, or four of ARM
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _FIRST = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None)  # the first lane, for each lane
 

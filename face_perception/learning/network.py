@@ -15,7 +15,7 @@ from face_perception.imaging.arrays import Array
 from face_perception.learning.lanes import WIDTH, load, maximum, multiply_add, repeated, store
 from face_perception.runtime.kernels import kernel, subkernel
 
-_PLACES = 6  # are summed at once: with AVX2, their sums fill 12 of the 16 registers
+_PLACES = 6  # are summed at once: their sums fill 12 registers, and AVX2 has 16
 _CACHE_LINE = 64  # bytes
 
 
