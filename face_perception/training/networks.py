@@ -1,7 +1,6 @@
 """Trains a `Network` with PyTorch, on batches that other processes make as it goes."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -65,21 +64,13 @@ class TorchNetwork(nn.Module):
             self.convolutions.append(nn.Conv2d(*layer[:2], *shape, groups=groups, bias=is_last))
             plain = is_last or (layer.depthwise and not layer.pools)
             self.norms.append(nn.Identity() if plain else nn.BatchNorm2d(layer.outputs))
-            # A residual block starts by changing little, which lets a deep network learn sooner.
-            if layer.depthwise and not layer.pools:
-                self.convolutions[-1].weight.data.mul_(0.5)[:, :, 1, 1] += 1
-            elif layer.skip and not plain:
-                self.norms[-1].weight.data.fill_(0.3)
 
     def forward(self, features: Tensor) -> list[Tensor]:
         """The output, and then the hints."""
         features, inputs = features.permute(0, 3, 1, 2), []
         for layer, convolve, norm in zip(self.layers, self.convolutions, self.norms, strict=True):
             inputs.append(features)
-            if layer.pools:  # the same sums, whose gradient PyTorch finds much sooner this way
-                features = norm((features * convolve.weight[:, 0]).sum((2, 3), keepdim=True))
-            else:
-                features = norm(convolve(features))
+            features = norm(convolve(features))
             features = features.relu_() if layer.rectified else features
             features = features + inputs[-layer.skip] if layer.skip else features
         hints = (head(inputs[int(k)].permute(0, 2, 3, 1)) for k, head in self.hints.items())
@@ -147,7 +138,7 @@ def train_network(
     torch.manual_seed(seed)
     use_one_core()  # before the workers are forked, since OpenCV's threads do not survive that
     reuse_large_blocks()
-    torch.set_num_threads(max(1, core_count() * _CPU_PIECE // BATCH))
+    torch.set_num_threads(core_count())
     device = "cuda" if torch.cuda.is_available() else "cpu"
     piece = BATCH if device == "cuda" else _CPU_PIECE
     model = TorchNetwork(layers, hints).to(device, memory_format=torch.channels_last)
@@ -174,14 +165,10 @@ def train_network(
         multiprocessing_context="fork",
         pin_memory=device == "cuda",
     )
-
-    def learn(inputs: Tensor, *targets: Tensor) -> None:
-        loss(*model(inputs), *targets).backward()
-
     for step, batch in enumerate(tqdm(batches, checkpoint.stem, mininterval=10), first + 1):
-        # A core for each piece is faster than all cores on one, since the layers are small.
-        with ThreadPoolExecutor(core_count()) as pool:
-            list(pool.map(learn, *(array.to(device).split(piece) for array in batch)))
+        pieces = (array.to(device, non_blocking=True).split(piece) for array in batch)
+        for inputs, *targets in zip(*pieces, strict=True):
+            loss(*model(inputs), *targets).backward()
         share = min(step / (_WARM_UP * steps), (steps + 1 - step) / steps)
         for optimiser, rate in optimisers.items():
             optimiser.param_groups[0]["lr"] = share * rate
