@@ -21,6 +21,7 @@ _SURE = 0.8  # the probability from which a covering is a reason to refuse
 _SUSPICION = (1, 5, 30, 1)
 _HEADWEAR = OCCLUSIONS.index("headwear")
 DEFECTS = 5 + len(OCCLUSIONS)
+_OF_THE_FACE = np.arange(-DEFECTS, 0) != _HEADWEAR - len(OCCLUSIONS)  # every defect but headwear
 HINTS = {
     "too small": "come closer",
     "too dark": "more light",
@@ -86,7 +87,7 @@ class Quality(NamedTuple):
     @property
     def weight(self) -> float:
         """How well the face itself is seen, up to 1. Headwear hides little of it."""
-        return float(view_weights(np.delete(self.defects, _HEADWEAR - len(OCCLUSIONS))))
+        return float(view_weights(self.defects * _OF_THE_FACE))
 
     def _flaw(self, limits: _Limits, hidden: bool) -> str | None:
         flaws = (
