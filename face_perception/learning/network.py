@@ -17,6 +17,7 @@ from face_perception.runtime.kernels import kernel, subkernel
 
 _PLACES = 6  # are summed at once: their sums fill 12 registers, and AVX2 has 16
 _CACHE_LINE = 64  # bytes
+_Ending = tuple[Array, Array, int, int, Array]  # where a layer's sums go, and how
 
 
 class Layer(NamedTuple):
@@ -138,7 +139,7 @@ def _places(rows: int, columns: int, first: int, stride: int, line: int, depth: 
 
 @subkernel
 def _convolve(
-    source: Array, places: Array, taps: Array, packed: Array, depthwise: int, ending: tuple
+    source: Array, places: Array, taps: Array, packed: Array, depthwise: int, ending: _Ending
 ) -> None:
     output, targets, rectified, skip, skipped = ending
     floor = repeated(float32(0) if rectified else float32(-np.inf))
