@@ -86,6 +86,8 @@ class References:
         outline, yaws = last.outline_score(view), (last.landmarks.yaw_deg, view.landmarks.yaw_deg)
         if outline < threshold(rate * _CUE_TIMES):
             return False
+        if all(reference.quality.flaw for reference in self.views):
+            return True  # such a track has no name that it could pass to another face
         in_profile = min(yaws) > _PROFILE_DEG or max(yaws) < -_PROFILE_DEG
         both_clear = view.is_clear and last.is_clear
         return in_profile or outline + (score if both_clear else max(score, 0)) >= limit

@@ -99,8 +99,9 @@ def test_a_face_is_followed_all_the_way_round(pipeline):
     assert {(face.track_id, face.name) for [face] in results} == {(results[0][0].track_id, "Ada")}
 
 
-def test_poor_frames_and_then_good_ones_get_the_name(pipeline):
-    poor = cv2.GaussianBlur(scene(ADA), (0, 0), 7)
+@pytest.mark.parametrize("blur_px", [6, 6.5, 7])
+def test_poor_frames_and_then_good_ones_get_the_name(pipeline, blur_px):
+    poor = cv2.GaussianBlur(scene(ADA), (0, 0), blur_px)
     results = play(pipeline, [poor] * 10 + [scene(ADA)] * 5)
     assert names(results)[:10] == [None] * 10
     assert (results[-1][0].name, results[-1][0].track_id) == ("Ada", results[0][0].track_id)
