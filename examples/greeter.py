@@ -1,10 +1,7 @@
 """Greets each person once a visit, and never a picture. It needs only face_perception_msgs."""
 
-from contextlib import suppress
-
 import rclpy
 from face_perception_msgs.msg import PresenceEvent
-from rclpy.executors import ExternalShutdownException
 
 
 def greet(event: PresenceEvent) -> None:
@@ -18,5 +15,10 @@ def greet(event: PresenceEvent) -> None:
 rclpy.init()
 node = rclpy.create_node("greeter")
 node.create_subscription(PresenceEvent, "people/events", greet, 100)
-with suppress(KeyboardInterrupt, ExternalShutdownException):
+try:
     rclpy.spin(node)
+except KeyboardInterrupt:
+    pass
+except Exception:
+    if rclpy.ok():  # after a signal has shut ROS down, the call that was under way may fail
+        raise

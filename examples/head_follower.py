@@ -6,11 +6,9 @@ is in the head, add them to the joints' angles at the time of the message's stam
 """
 
 import math
-from contextlib import suppress
 
 import rclpy
 from face_perception_msgs.msg import Face, FaceArray
-from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
@@ -41,5 +39,10 @@ class HeadFollower(Node):
 
 
 rclpy.init()
-with suppress(KeyboardInterrupt, ExternalShutdownException):
+try:
     rclpy.spin(HeadFollower())
+except KeyboardInterrupt:
+    pass
+except Exception:
+    if rclpy.ok():  # after a signal has shut ROS down, the call that was under way may fail
+        raise
