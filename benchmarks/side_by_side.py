@@ -68,7 +68,6 @@ def rewritten_models(models: Path, folder: Path) -> Path:
     folder.mkdir()
     shutil.copy(models / YUNET_FILE, folder)
     network = onnx.load(models / SFACE_FILE)
-    del network.graph.input[1:]
     replace_prelus(network.graph)
     onnx.save(network, folder / SFACE_FILE)
     return folder
@@ -91,9 +90,8 @@ def print_summary(results: dict, titles: dict) -> None:
     ):
         if ours in results:
             times = [results[one][scene]["mean"] for one in (ours, peer)]
-            gains = [gain(results, scene, one, peer) for one in (ours, f"{ours} avx2")]
-            rewritten = gain(results, scene, ours, f"{peer} rewritten")
-            rows.append([words, *times, gains[0], rewritten, gains[1]])
+            pairs = (ours, peer), (ours, f"{peer} rewritten"), (f"{ours} avx2", peer)
+            rows.append([words, *times, *(gain(results, scene, *pair) for pair in pairs)])
     gains = ["gain", "gain if the peer has our rewritten SFace", "gain with AVX2 alone"]
     heading = ["640x480", "ours, ms", "the peer, ms", *gains]
     columns = len(heading) - ("track avx2" not in results)

@@ -94,7 +94,7 @@ class Evaluation:
             "coverings": lambda: naming.covered_alike(sets),
             "groups": lambda: naming.groups(sets),
             "video": lambda: video.measure_covered_alike(sets, settings, report, rng),
-            "enrollment": lambda: self._enrollment(pipeline, rng),
+            "enrollment": lambda: self._enrollment(pipeline, naming, rng),
             "eye-pair": lambda: self._eye_pair(rng),
             "roll": lambda: self._roll(rng),
             "multi-hog": lambda: chapter_4.measure(self._people, models, report, rng),
@@ -118,10 +118,10 @@ class Evaluation:
         alignment.measure(self._sets, self.report)
         video.measure_rolls(self._sets, self._settings, self.report, rng)
 
-    def _enrollment(self, pipeline: Pipeline, rng: _Rng) -> None:
+    def _enrollment(self, pipeline: Pipeline, naming: Naming, rng: _Rng) -> None:
         if self._has_test_sets:
             enrollment.measure(self._sets, pipeline, self.report, rng)
-            Naming(pipeline, self.report, rng).forced_in(self._people)
+            naming.forced_in(self._people)
         else:
             enrollment.measure_refusals("people photos", self._people, pipeline, self.report)
 
