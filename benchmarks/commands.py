@@ -47,7 +47,9 @@ def measure(test: Path, scenes: Path, gallery: Path) -> None:
         ),
         "`identify`, one photo": cost(*one, repeats=3),
         "`identify`, one photo of 12 megapixels": cost("identify", large, *ten),
-        "`identify`, three photos of 149 megapixels": cost("identify", huge, *ten),
+        "`identify`, three photos of 149 megapixels": cost(
+            "identify", huge, *ten, COUNT_WORKERS="1"
+        ),
         "`run`, 765 frames of 400x300": cost(*run, test / "videos/webcam_a_2.mp4"),
         "`run`, the crowd at 1080p": cost(*run, test / "videos/crowd_1080p.mp4"),
     }

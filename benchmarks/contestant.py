@@ -67,7 +67,8 @@ def main(name: str, scenes: Path, models: Path) -> None:
     for place, scene in enumerate(json.loads((scenes / "scenes.json").read_text()), 1):
         paths = sorted((scenes / scene["folder"]).iterdir())
         paths = paths[: scene["frames"] or None]
-        photos = paths[:: len(paths) // scene["photos"] or 1][: scene["photos"]]
+        unlike = paths[: scene.get("repeats_from")]
+        photos = unlike[:: len(unlike) // scene["photos"] or 1][: scene["photos"]]
         if "track" in name and not scene["frames"]:
             continue
         notes = {}

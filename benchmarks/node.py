@@ -80,9 +80,9 @@ def library_alone(pipeline: Pipeline, frames: list[np.ndarray]) -> tuple[float, 
 def through_the_node(video: Path, gallery: Path, transport: str, profile: dict) -> list[object]:
     def note_delay(faces: object) -> None:
         stamp = faces.header.stamp
-        delays_ms.append(1000 * (time.time() - stamp.sec - stamp.nanosec / 1e9))
+        delays_ms[stamp.sec, stamp.nanosec] = 1000 * (time.time() - stamp.sec - stamp.nanosec / 1e9)
 
-    delays_ms, folder = [], video.parent
+    delays_ms, folder = {}, video.parent
     camera = {"command": CAMERA, "source": video, "field_of_view_deg": 65}
     with (
         closing(Peer(["/diagnostics"], camera=False)) as peer,
@@ -93,15 +93,23 @@ def through_the_node(video: Path, gallery: Path, transport: str, profile: dict) 
         peer.wait_until(peer.reports)
         with quiet_node(folder, env=os.environ | profile, **camera):
             peer.wait_until(lambda: min(len(delays_ms), len(peer.heard["camera_info"])) > RATE_HZ)
-            delays_ms.clear()
+            first = len(delays_ms)
             peer.forget()
             start_cpu_s = cpu_seconds(node.pid)
             peer.spin(SECONDS)
             load = 100 * (cpu_seconds(node.pid) - start_cpu_s) / SECONDS
             inside = [float(peer.reports()[-1][key]) for key in ("latency_ms", "latency_p99_ms")]
-            answered = f"{len(delays_ms)} of {len(peer.heard['camera_info'])}"
+            sent = {(i.header.stamp.sec, i.header.stamp.nanosec) for i in peer.heard["camera_info"]}
+            peer.spin(0.2)  # for the answers to the last frames
+            answered = f"{len(sent & delays_ms.keys())} of {len(sent)}"
             peak_mb = memory_mb(node.pid, "VmHWM")
-    return [answered, *inside, np.percentile(delays_ms, 99), round(peak_mb), load]
+    return [
+        answered,
+        *inside,
+        np.percentile(list(delays_ms.values())[first:], 99),
+        round(peak_mb),
+        load,
+    ]
 
 
 def ten_faces(pipeline: Pipeline, frames: list[np.ndarray]) -> list[np.ndarray]:

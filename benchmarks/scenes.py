@@ -117,6 +117,7 @@ def write_scenes(test: Path, folder: Path) -> None:
         if (size, count) == (VGA, 5):  # to and fro: in a short clip, the p99 is the first frame
             frames = (frames + frames[::-1]) * 4
         write(f"{name}, {count} pasted", frames, GRID_PHOTOS, len(frames))
+        scenes[-1]["repeats_from"] = GRID_FRAMES
     crowd = frames_of(videos / "crowd_1080p.mp4", GRID_FRAMES)
     write("1080p, a real crowd", crowd, GRID_PHOTOS, GRID_FRAMES)
     (folder / "scenes.json").write_text(json.dumps(scenes))
