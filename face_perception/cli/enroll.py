@@ -15,6 +15,7 @@ import click
 from tqdm import tqdm
 
 from face_perception.cli.outcome import BatchOutcome
+from face_perception.cli.photo_batch import Reader, on_every_core
 from face_perception.cli.results import printable, table
 from face_perception.cli.startup import open_pipeline
 from face_perception.enrollment.clip import embeddings_in
@@ -30,10 +31,9 @@ from face_perception.errors import (
     NotAVideoError,
 )
 from face_perception.imaging.arrays import Embeddings
-from face_perception.media.photos import is_system_entry, photo_in_memory
+from face_perception.media.photos import is_system_entry
 from face_perception.media.sources import VideoFile, open_source
 from face_perception.pipeline import Pipeline
-from face_perception.runtime.batch import in_parallel
 from face_perception.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -140,7 +140,7 @@ def _enroll(
 ) -> None:
     """Reads every file, screens them all together, and only then stores anyone."""
     with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as spool:
-        for candidate, file, take in _takes(candidates):
+        for candidate, file, take in _takes(pipeline, candidates):
             candidate.usable[file] = _Usable(embeddings_in(take), spool.tell())
             pickle.dump(take, spool)
         if not options.force:
@@ -150,10 +150,14 @@ def _enroll(
                 _store(candidate, takes, options)
 
 
-def _takes(candidates: Sequence[_Candidate]) -> Iterator[tuple[_Candidate, Path, Take]]:
+def _takes(
+    pipeline: Pipeline, candidates: Sequence[_Candidate]
+) -> Iterator[tuple[_Candidate, Path, Take]]:
     """Photos are prepared ahead, on every core."""
     jobs = [(candidate, file) for candidate in candidates for file in candidate.files]
-    results = tqdm(in_parallel(_prepare, jobs), total=len(jobs), unit="file", disable=None)
+    results = tqdm(
+        on_every_core(_prepare, jobs, pipeline), total=len(jobs), unit="file", disable=None
+    )
     for (candidate, file), result in zip(jobs, results, strict=True):
         try:
             if isinstance(result, NotAPhotoError):
@@ -166,10 +170,10 @@ def _takes(candidates: Sequence[_Candidate]) -> Iterator[tuple[_Candidate, Path,
             candidate.refuse(file, error)
 
 
-def _prepare(job: tuple[_Candidate, Path]) -> Take | Exception:
+def _prepare(read: Reader, job: tuple[_Candidate, Path]) -> Take | Exception:
     candidate, file = job
     try:
-        with photo_in_memory(file) as bgr:
+        with read(file) as bgr:
             return candidate.enrollment.prepare(bgr, file.name)
     except (EnrollmentError, ImageError) as error:
         return error.with_traceback(None)

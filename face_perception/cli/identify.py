@@ -9,15 +9,14 @@ from typing import TypeVar
 import click
 
 from face_perception.cli.outcome import BatchOutcome, reason_of
+from face_perception.cli.photo_batch import Reader, on_every_core
 from face_perception.cli.results import crop_path, json_line, printable, save_crops, summary
 from face_perception.cli.startup import open_pipeline, say_if_empty
 from face_perception.errors import GalleryError
 from face_perception.face import Face
 from face_perception.imaging.arrays import ColorImage
-from face_perception.media.photos import photo_in_memory
 from face_perception.media.saving import is_output, make_private_folder, write_output
 from face_perception.pipeline import Pipeline
-from face_perception.runtime.batch import in_parallel
 from face_perception.settings import Settings
 
 _Result = TypeVar("_Result")
@@ -56,7 +55,7 @@ def identify_photos(
             return json_line(str(file), 0, 0.0, faces, crop_paths, picture), problem
         return f"{printable(file)}: {summary(faces)}", problem
 
-    for file, (line, problem) in _each_photo(report, files, outcome):
+    for file, (line, problem) in _each_photo(report, files, pipeline, outcome):
         click.echo(line)
         if problem:
             outcome.skip(f"the pictures of {file}", problem)
@@ -68,24 +67,27 @@ def identified(
 ) -> Iterator[tuple[Path, list[Face]]]:
     """Each readable photo's faces, in order."""
     files = list(outcome.files_in(paths))
-    return _each_photo(lambda _, bgr: pipeline.identify(bgr), files, outcome)
+    return _each_photo(lambda _, bgr: pipeline.identify(bgr), files, pipeline, outcome)
 
 
 def _each_photo(
-    work: Callable[[Path, ColorImage], _Result], files: Sequence[Path], outcome: BatchOutcome
+    work: Callable[[Path, ColorImage], _Result],
+    files: Sequence[Path],
+    pipeline: Pipeline,
+    outcome: BatchOutcome,
 ) -> Iterator[tuple[Path, _Result]]:
     """The results in order, from every core. No error in one photo ends the others."""
 
-    def attempt(file: Path) -> tuple[_Result] | str:
+    def attempt(read: Reader, file: Path) -> tuple[_Result] | str:
         try:
-            with photo_in_memory(file) as bgr:
+            with read(file) as bgr:
                 return (work(file, bgr),)
         except GalleryError:
             raise
         except Exception as error:
             return reason_of(error)  # as text: the error would keep the photo in memory
 
-    for file, result in zip(files, in_parallel(attempt, files), strict=True):
+    for file, result in zip(files, on_every_core(attempt, files, pipeline), strict=True):
         if isinstance(result, str):
             outcome.skip(file, result)
         else:

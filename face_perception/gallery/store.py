@@ -64,6 +64,7 @@ class Gallery:
         self._reader = DirectoryReader(self.database)
         self.mirror = Mirror(self.database, self._reader, server) if server else None
         self._closed, self._upkeep_started = threading.Event(), threading.Lock()
+        self.upkeep_lock = threading.Lock()  # whoever holds it pauses the gallery's thread
         if wait:
             self.refresh()
         if self.mirror:
@@ -287,7 +288,8 @@ class Gallery:
 def _upkeep(reference: "weakref.ref[Gallery]", closed: threading.Event) -> None:
     """Ends when the gallery is closed, or is no longer used by anyone."""
     while not closed.wait(_UPKEEP_INTERVAL_S) and (gallery := reference()):
-        gallery.refresh()
+        with gallery.upkeep_lock:
+            gallery.refresh()
         if closed.is_set():
             gallery.close()  # a sync kept the connection open
         del gallery

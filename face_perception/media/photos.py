@@ -29,7 +29,6 @@ __all__ = [
 ImageInput = Union[Image, str, "os.PathLike[str]", "PIL.Image.Image"]
 
 MAX_PIXELS = 150_000_000
-_PIXELS_IN_MEMORY = Budget(MAX_PIXELS)
 _SYSTEM_NAMES = {
     *("$recycle.bin", "desktop.ini", "ehthumbs.db", "recycler", "thumbs.db"),  # Windows
     *("found.000", "system volume information"),
@@ -78,10 +77,10 @@ def read_photo(file: Path | BinaryIO) -> ColorImage:
 
 
 @contextmanager
-def photo_in_memory(path: Path) -> Iterator[ColorImage]:
-    """`read_photo` for parallel work. It waits while other threads hold large photos."""
+def photo_in_memory(path: Path, budget: Budget) -> Iterator[ColorImage]:
+    """`read_photo` for parallel work. It waits while others hold too many of the pixels."""
     with ExitStack() as held:
-        yield _read(path, lambda pixels: held.enter_context(_PIXELS_IN_MEMORY.reserve(pixels)))
+        yield _read(path, lambda pixels: held.enter_context(budget.reserve(pixels)))
 
 
 def as_bgr(image: ImageInput) -> Image:

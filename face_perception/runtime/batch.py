@@ -1,9 +1,9 @@
-"""Spreads batch work over the cores. The kernels, OpenCV and BLAS all release the GIL."""
+"""Spreads batch work over threads. The kernels, OpenCV and BLAS all release the GIL."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
@@ -18,15 +18,21 @@ def core_count() -> int:
 
 
 def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    with threadpool_limits(1), ThreadPoolExecutor(core_count()) as pool:
+        yield from in_order(pool, work, items)
+
+
+def in_order(
+    pool: Executor, work: Callable[[_Item], _Result], items: Iterable[_Item]
+) -> Iterator[_Result]:
     """The results in order. Only a few items are in hand at a time, since they may be photos."""
     pending: deque[Future[_Result]] = deque()
-    with threadpool_limits(1), ThreadPoolExecutor(core_count()) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 4 * core_count():
-                yield pending.popleft().result()
-        while pending:
+    for item in items:
+        pending.append(pool.submit(work, item))
+        if len(pending) > 4 * core_count():
             yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 def each(title: str, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:

@@ -1,7 +1,6 @@
 import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import cv2
@@ -10,8 +9,6 @@ import pytest
 
 from face_perception import Pipeline, Status
 from face_perception.display.colors import COLORS
-from face_perception.media import photos
-from face_perception.runtime.budget import Budget
 from support import ADA, COMMAND, GRACE, cli, pair, write_photo
 
 
@@ -78,21 +75,6 @@ def test_no_photo_and_no_saving_error_ends_the_batch(command, monkeypatch):
     for message in ("a.png: ZeroDivisionError", "cannot write out/b", "c.png: not a photo"):
         assert message in done.said
     assert files_in("out") == ["d_1.png"]
-
-
-@pytest.mark.parametrize(("room_for", "together"), [(1, False), (2, True)])
-def test_large_photos_are_not_held_together(tmp_path, monkeypatch, room_for, together):
-    monkeypatch.setattr(photos, "_PIXELS_IN_MEMORY", Budget(room_for * ADA.size // 3))
-    path, second_is_read = write_photo(tmp_path / "a.png", ADA), threading.Event()
-
-    def read_second():
-        with photos.photo_in_memory(path):
-            second_is_read.set()
-
-    with photos.photo_in_memory(path):
-        threading.Thread(target=read_second).start()
-        assert second_is_read.wait(10 if together else 0.3) == together
-    assert second_is_read.wait(10)
 
 
 @pytest.mark.slow

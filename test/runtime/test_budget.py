@@ -1,10 +1,11 @@
+import multiprocessing.dummy
 import threading
 
 from face_perception.runtime.budget import Budget
 
 
 def test_a_thread_waits_only_for_an_amount_that_is_not_free():
-    budget, taken = Budget(10), threading.Event()
+    budget, taken = Budget(10, multiprocessing.dummy), threading.Event()
 
     def take_all():
         with budget.reserve(99):
