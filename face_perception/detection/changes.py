@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,6 +23,17 @@ _HEAD_MARGIN = 0.25  # hair and chin, in face widths around a followed face
 _FULL_SEARCH_S = 3.0  # for a still face that the searches so far have missed
 
 
+class Changes(NamedTuple):
+    """Where to search."""
+
+    region: Box
+    cells: Array | None = None  # nonzero where the frame has changed; None for a full search
+
+    def touch(self, box: Array) -> bool:
+        """If not, a search of this box would find what it found before."""
+        return self.cells is None or bool(self.cells[_cells_of(box)].any())
+
+
 class ChangeDetector:
     """Compares a small copy of the frame with the copy that was last searched."""
 
@@ -29,17 +41,17 @@ class ChangeDetector:
         self._searched: Array | None = None
         self._full_search_s = -math.inf
 
-    def region(
+    def changes(
         self, gray: GrayImage, now_s: float, followed: Sequence[Array], lost: Sequence[Array]
-    ) -> Box | None:
-        """The part to search now, if any. `lost` boxes count as changed, `followed` ones not."""
+    ) -> Changes | None:
+        """What to search now, if anything. `lost` boxes count as changed, `followed` ones not."""
         height, width = gray.shape
         if min(height, width) < _CELL_PX:
-            return 0, 0, width, height
+            return Changes((0, 0, width, height))
         cells = _cell_means(gray)
         if self._searched is None or now_s - self._full_search_s >= _FULL_SEARCH_S:
             self._searched, self._full_search_s = cells, now_s
-            return 0, 0, width, height
+            return Changes((0, 0, width, height))
 
         change = cv2.absdiff(cells, self._searched)
         noise = float(np.median(change[::3, ::3]))
@@ -52,14 +64,10 @@ class ChangeDetector:
         x, y, across, down = cv2.boundingRect(changed)
         if not across:
             return None
-        part = np.s_[y : y + down, x : x + across]
-        self._searched[part] = cells[part]
+        cv2.copyTo(cells, changed, self._searched)
         margin = _MIN_MARGIN_PX + round(_MARGIN * max(across, down) * _CELL_PX)
         sides = np.array([x, y, across, down]) * _CELL_PX + margin * np.array([-1, -1, 2, 2])
-        region = clip_box(sides, gray.shape)
-        if region[2:] == (width, height):
-            self._searched, self._full_search_s = cells, now_s
-        return region
+        return Changes(clip_box(sides, gray.shape), changed)
 
 
 def _cell_means(gray: GrayImage) -> Array:

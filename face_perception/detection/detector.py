@@ -9,6 +9,7 @@ import numpy as np
 
 from face_perception.alignment.aligner import Aligner
 from face_perception.alignment.landmarks import Landmarks
+from face_perception.detection.changes import Changes
 from face_perception.detection.face_network import estimate
 from face_perception.detection.proposals import Proposal, propose
 from face_perception.detection.viola_jones import Cascade, cascade_window
@@ -16,7 +17,6 @@ from face_perception.errors import ImageError
 from face_perception.imaging.arrays import Array, Points
 from face_perception.imaging.geometry import (
     BOX_FRAMING,
-    Box,
     Similarity,
     face_transform,
     overlap,
@@ -81,22 +81,23 @@ class FaceDetector:
         self,
         frame: Pyramid,
         followed: Sequence[Landmarks] = (),
-        region: Box | None = None,
+        changes: Changes | None = None,
         is_photo: bool = False,
     ) -> list[Landmarks]:
-        """The faces in a grey frame, or in a region, besides those followed. Largest first.
+        """The faces in a grey frame, or where it changed, besides those followed. Largest first.
 
         A photo may be from another camera, so it is also searched as if `rotate` were 0.
         """
         found: list[Landmarks] = []
-        for proposal in self.candidates(frame, region, is_photo):
+        for proposal in self.candidates(frame, changes, is_photo):
             others, box = [*followed, *found], window_box(proposal.window)
             if any(not other.faint and same_face(box, other.box) for other in others):
                 continue
             face = self._face_at(frame, proposal)
             if face and stands_apart(face, followed):
+                near = (other for other in found if overlap(face.box, other.box))
                 touched = [
-                    f for f in found if not (stands_apart(f, [face]) and stands_apart(face, [f]))
+                    f for f in near if not (stands_apart(f, [face]) and stands_apart(face, [f]))
                 ]
                 if all(other.log_odds < face.log_odds for other in touched):
                     found = [*(other for other in found if other not in touched), face]
@@ -132,11 +133,11 @@ class FaceDetector:
         return proposal.log_odds + self.cascade.log_odds(cascade_window(frame, proposal.window))
 
     def candidates(
-        self, frame: Pyramid, region: Box | None = None, is_photo: bool = False
+        self, frame: Pyramid, changes: Changes | None = None, is_photo: bool = False
     ) -> Iterator[Proposal]:
         """The proposals that are worth the face network's time, with the cascade's votes added."""
-        x, y, width, height = region or (0, 0, 0, 0)
-        part = Pyramid(frame.image[y : y + height, x : x + width]) if region else frame
+        x, y, width, height = changes.region if changes else (0, 0, 0, 0)
+        part = Pyramid(frame.image[y : y + height, x : x + width]) if changes else frame
         settings, to_frame = self.settings, Similarity(1, complex(x, y))
         least = float(self.thresholds.proposal)
         proposals = [
@@ -148,6 +149,8 @@ class FaceDetector:
             if window.scale <= _WIDEST_FACE * min(frame.image.shape)
         ]
         for proposal in sorted(proposals, key=lambda proposal: -proposal.log_odds):
+            if changes and not changes.touch(window_box(proposal.window)):
+                continue
             if (evidence := self.evidence(frame, proposal)) >= self.thresholds.proposal_and_cascade:
                 yield Proposal(proposal.window, evidence)
 
@@ -195,9 +198,10 @@ def same_face(first_box: Array, second_box: Array) -> bool:
 def stands_apart(face: Landmarks, others: Iterable[Landmarks]) -> bool:
     limit = _FAINT_FACE_OVERLAP if face.faint else _SAME_FACE_OVERLAP
     for other in others:
-        shared, (narrow, wide) = overlap(face.box, other.box), sorted((face.box[2], other.box[2]))
-        if shared > limit or shared * wide / narrow > _MOSTLY_INSIDE:
-            return False
+        if shared := overlap(face.box, other.box):
+            narrow, wide = sorted((face.box[2], other.box[2]))
+            if shared > limit or shared * wide / narrow > _MOSTLY_INSIDE:
+                return False
     return True
 
 

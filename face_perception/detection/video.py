@@ -41,8 +41,8 @@ class VideoDetector:
         if all_lost or now_s - self._searched_s >= settings.search_interval_s - 1e-6:
             self._searched_s = now_s
             followed, missing = [face.box for face in faces], [face.box for face in self._lost]
-            if region := self._changes.region(frame.gray.image, now_s, followed, missing):
-                found = self._detector.search(frame.gray, faces, region=region)
+            if changes := self._changes.changes(frame.gray.image, now_s, followed, missing):
+                found = self._detector.search(frame.gray, faces, changes=changes)
                 faces += [face for face in found if not _is_part_of_a_head(face, faces)]
         self._faces = sorted(faces, key=lambda face: -face.box[2])
         self._lost = {face: at for face, at in self._lost.items() if stands_apart(face, faces)}

@@ -1,6 +1,8 @@
 """How well a face is seen. A poor view needs a higher similarity to be given a name."""
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -44,7 +46,8 @@ class _Limits(NamedTuple):
 _TO_SCORE, _TO_ENROL = _Limits(7, 1.0, 1.1, 70, 50), _Limits(13, 4.0, 1.25, 55, 40)
 
 
-class Quality(NamedTuple):
+@dataclass(frozen=True)
+class Quality:
     """The measures of one face."""
 
     eye_distance_px: float
@@ -55,7 +58,7 @@ class Quality(NamedTuple):
     occlusion: tuple[float, ...]  # the probability of each of OCCLUSIONS
     faint: bool
 
-    @property
+    @cached_property
     def flaw(self) -> str | None:
         """Why the face cannot be named at all."""
         return self._flaw(_TO_SCORE, hidden=min(self.occlusion[:2]) > _SURE)
@@ -72,7 +75,7 @@ class Quality(NamedTuple):
         pairs = zip(self.occlusion, _SUSPICION, strict=True)
         return tuple(odds * chance / (1 + (odds - 1) * chance) for chance, odds in pairs)
 
-    @property
+    @cached_property
     def defects(self) -> Array:
         """Small, dark, blurred, yaw, pitch, and the occlusions: 0 for none, about 1 for much."""
         measured = (
@@ -84,7 +87,7 @@ class Quality(NamedTuple):
         )
         return np.array([*(min(max(one, 0), 1.5) for one in measured), *self.suspected], np.float32)
 
-    @property
+    @cached_property
     def weight(self) -> float:
         """How well the face itself is seen, up to 1. Headwear hides little of it."""
         return float(view_weights(self.defects * _OF_THE_FACE))

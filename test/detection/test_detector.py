@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from face_perception import Pipeline, Settings
+from face_perception.detection.changes import Changes
 from face_perception.evaluation.coverings import COVERINGS
 from face_perception.imaging.warping import Frame
 from face_perception.media.photos import read_photo
@@ -12,7 +13,7 @@ from support import ADA, GRACE, pair, scene
 def test_a_region_is_searched_alone_and_in_the_frames_coordinates(pipeline):
     frame = Frame(pair(ADA, GRACE)).gray
     right = max(pipeline.detector.search(frame), key=lambda face: face.box[0])
-    [found] = pipeline.detector.search(frame, region=(330, 60, 310, 400))
+    [found] = pipeline.detector.search(frame, changes=Changes((330, 60, 310, 400)))
     assert found.points == pytest.approx(right.points, abs=2)
     [left] = pipeline.detector.search(frame, followed=[right])
     assert left.box[0] < 200

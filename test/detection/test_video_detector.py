@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from face_perception.detection.changes import ChangeDetector
 from face_perception.detection.detector import FaceDetector
+from face_perception.imaging.warping import Frame
 from made_up import filmed, noisy
 from support import ADA, GRACE, scene
 
@@ -13,9 +15,9 @@ def searches(monkeypatch):
     """The share of the frame that each search has covered."""
     shares, search = [], FaceDetector.search
 
-    def counted(self, gray, *arguments, region=None, **options):
-        shares.append(region[2] * region[3] / gray.image.size if region else 1)
-        return search(self, gray, *arguments, region=region, **options)
+    def counted(self, gray, *arguments, changes=None, **options):
+        shares.append(np.prod(changes.region[2:]) / gray.image.size if changes else 1)
+        return search(self, gray, *arguments, changes=changes, **options)
 
     monkeypatch.setattr(FaceDetector, "search", counted)
     return shares
@@ -38,6 +40,17 @@ def test_a_moving_camera_gets_full_searches(pipeline, searches):
         pipeline.track(filmed(ROOM, number / 30, rng), number / 30)
     assert len(searches) == 5
     assert min(searches) > 0.9
+
+
+def test_a_search_passes_over_what_has_not_changed_inside_its_region(pipeline):
+    gray, detector = Frame(scene(ADA)).gray, ChangeDetector()
+    detector.changes(gray.image, 0, [], [])
+    corners = gray.image.copy()
+    corners[:40, :40] = corners[-40:, -40:] = 255
+    changes = detector.changes(corners, 0.2, [], [])
+    assert changes.region == (0, 0, 640, 480)
+    assert pipeline.detector.search(gray, changes=changes) == []
+    assert len(pipeline.detector.search(gray, changes=detector.changes(corners, 3, [], []))) == 1
 
 
 def test_a_face_that_fades_in_slowly_is_found(pipeline):

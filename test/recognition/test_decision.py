@@ -1,6 +1,7 @@
 """The decision and the calibration, on scripted scores."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,12 +53,12 @@ def test_the_threshold_shares_the_rate_between_the_people():
     ],
 )
 def test_a_poor_view_is_scored_but_not_stored(change, flaw, enrollment_flaw):
-    quality = GOOD._replace(**change)
+    quality = replace(GOOD, **change)
     assert (quality.flaw, quality.enrollment_flaw) == (flaw, enrollment_flaw)
 
 
 def test_a_poor_view_counts_for_less_in_a_mean():
-    masked = GOOD._replace(occlusion=(1, 0, 0, 0))
+    masked = replace(GOOD, occlusion=(1, 0, 0, 0))
     terms, weights = joined_terms(np.array([view_terms(q.defects) for q in (GOOD, masked)]))
     assert weights == pytest.approx([2 / 3, 1 / 3])
     assert terms == pytest.approx([1, 4 / 9, 0, 0, 0, 0, 0, 1 / 3, 0, 0, 0])
