@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>face_perception</name>
-  <version>0.3.1</version>
+  <version>0.3.2</version>
   <description>Finds, levels and names the faces in front of a robot, on one CPU core.</description>
   <maintainer email="maintainers@users.noreply.faceperception.example">face_perception maintainers</maintainer>
   <license>Apache-2.0</license>

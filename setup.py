@@ -12,7 +12,7 @@ def files_in(folder: str, pattern: str) -> list[str]:
 
 setup(
     name=NAME,
-    version="0.3.1",
+    version="0.3.2",
     description="Finds, levels and names the faces in front of a robot, on one CPU core.",
     long_description=(HERE / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
