@@ -4,6 +4,7 @@ A feature map is float32, rows x columns x channels. Inside the kernel it has a 
 and its channels are filled up to whole vectors.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -53,13 +54,19 @@ class Network:
     def __call__(self, features: Array) -> Array:
         return _run(np.ascontiguousarray(features, np.float32), self.layers, self._packed)
 
+    def layer_parameters(self) -> Iterator[Array]:
+        """For each layer, a column for each output: its weights, and then its bias."""
+        rest = self.parameters
+        for layer in map(Layer._make, self.layers.tolist()):
+            own, rest = np.split(rest, [np.prod(layer.weight_shape) + layer.outputs])
+            yield own.reshape(-1, layer.outputs)
+
     @cached_property
     def _packed(self) -> Array:
         """In the order of use: for each vector of outputs, its weights and then its bias."""
-        parts, rest = [], self.parameters
-        for layer in map(Layer._make, self.layers.tolist()):
-            own, rest = np.split(rest, [np.prod(layer.weight_shape) + layer.outputs])
-            own = np.pad(own.reshape(-1, layer.outputs), ((0, 0), (0, -layer.outputs % WIDTH)))
+        parts = []
+        for own in self.layer_parameters():
+            own = np.pad(own, ((0, 0), (0, -own.shape[1] % WIDTH)))
             parts.append(own.reshape(len(own), -1, WIDTH).swapaxes(0, 1).ravel())
         packed = _aligned(sum(map(len, parts)))
         packed[:] = np.concatenate(parts)

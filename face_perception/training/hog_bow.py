@@ -1,7 +1,9 @@
 """Trains `hog-bow` end to end: the patch encoder, the words, their pooling and the projection."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,7 +21,7 @@ from face_perception.training.labels import TrainingFace
 from face_perception.training.networks import BATCH, pooling, residual, strided, train_network
 from face_perception.training.teacher import HINTS, Lessons
 
-SAMPLES, BLENDS = 720_000, 12_000
+BLENDS = 12_000
 _WORDS = 512
 _FINE = [strided(BINS, 32, 4), strided(32, 64, 3), *residual(64, 2) * 3]
 _COARSE = [strided(64, 128, 3), *residual(128, 2) * 4]
@@ -31,31 +33,63 @@ LAYERS = [
     Layer(_WORDS, HogBow.size, rectified=False),
 ]
 _EYE_DISTANCE_PX = 35
-_COVERED_SHARE, _POOR_SHARE, _SHARPENED_SHARE = 0.33, 0.35, 0.4
-_FLIPPED_SHARE, _HINT_WEIGHT = 0.25, 0.5
+_SHARPENED_SHARE = 0.4
+_YAWS_DEG = (15, 30, 55, 75)
 _POINT_ERROR = 0.03  # of each point, in eye distances
 _WHITENING, _FACES_TO_WHITEN = 0.3, 4000  # 1 would give every direction the same variance
+
+
+class Course(NamedTuple):
+    """One run of training, at the end of which the rates have fallen to zero."""
+
+    samples: int
+    covered_share: float
+    poor_share: float
+    flipped_share: float
+    hint_weight: float
+    shares_by_yaw: tuple[float, ...]  # how often a face is drawn, at each of _YAWS_DEG
+    real_mask_repeats: int
+
+
+# The first teaches every kind of view. The second has more of those that can be named.
+COURSES = (
+    Course(720_000, 0.33, 0.35, 0.25, 0.5, (1, 1, 1, 1), 2),
+    Course(416_000, 0.22, 0.22, 0.45, 0.25, (1, 1.2, 1.2, 0.25), 1),
+)
 
 
 def train_word_network(
     lessons: Lessons, effort: float, checkpoints: Path, rng: np.random.Generator
 ) -> Network:
-    shares = np.array([1 + face.occlusion[0] for face in lessons.faces])  # real masks are few
+    first, second = (course._replace(samples=round(effort * course.samples)) for course in COURSES)
+    network = _taught(None, first, lessons, checkpoints, rng)
+    return _taught(network, second, lessons, checkpoints, rng)
+
+
+def _taught(
+    start: Network | None,
+    course: Course,
+    lessons: Lessons,
+    checkpoints: Path,
+    rng: np.random.Generator,
+) -> Network:
+    shares = np.interp([abs(f.yaw_deg) for f in lessons.faces], _YAWS_DEG, course.shares_by_yaw)
+    shares *= [course.real_mask_repeats if face.occlusion[0] else 1 for face in lessons.faces]
     shares /= shares.sum()
 
     def make_batch(rng: np.random.Generator) -> list[Array]:
         chosen = rng.choice(len(shares), BATCH, p=shares)
-        as_taught = rng.random(BATCH) > _FLIPPED_SHARE
+        as_taught = rng.random(BATCH) > course.flipped_share
         faces = (lessons.faces[k] for k in chosen)
         faces = (f if same else flipped(f) for f, same in zip(faces, as_taught, strict=True))
-        copies = (altered(face, rng) for face in faces)
+        copies = (altered(face, rng, course) for face in faces)
         hogs = np.array([face_hogs(Pyramid(gray), points) for gray, points in copies])
         hints = map(np.array, zip(*(lessons.hints[k] for k in chosen), strict=True))
         return [hogs, lessons.embeddings[chosen], *hints, as_taught]
 
     hints = [(len(_FINE), HINTS[0][2]), (len(_FINE + _COARSE), HINTS[1][2])]
-    samples, checkpoint = round(effort * SAMPLES), checkpoints / "word_network"
-    return train_network(LAYERS, make_batch, _loss, samples, checkpoint, rng, hints)
+    loss, checkpoint = partial(_loss, course.hint_weight), checkpoints / "word_network"
+    return train_network(LAYERS, make_batch, loss, course.samples, checkpoint, rng, hints, start)
 
 
 def whitened(network: Network, faces: Sequence[TrainingFace], rng: np.random.Generator) -> Network:
@@ -70,20 +104,23 @@ def whitened(network: Network, faces: Sequence[TrainingFace], rng: np.random.Gen
     return Network(network.layers, parameters)
 
 
-def altered(face: TrainingFace, rng: np.random.Generator) -> tuple[GrayImage, Points]:
+def altered(
+    face: TrainingFace, rng: np.random.Generator, course: Course = COURSES[0]
+) -> tuple[GrayImage, Points]:
     """A copy of an aligned face that may be covered or poorly seen, with slightly wrong points."""
     if face.occlusion[0] == 0:
-        face = dressed(face, _COVERED_SHARE, rng)
+        face = dressed(face, course.covered_share, rng)
     gray = face.gray
     if rng.random() < _SHARPENED_SHARE:  # a lesson has been warped once more than a live face
         gain = rng.uniform(0.3, 1.5)
         gray = cv2.addWeighted(gray, 1 + gain, cv2.GaussianBlur(gray, (3, 3), 0), -gain, 0)
-    gray = degraded(gray, _EYE_DISTANCE_PX, rng, _POOR_SHARE)
+    gray = degraded(gray, _EYE_DISTANCE_PX, rng, course.poor_share)
     error = rng.normal(0, _POINT_ERROR * _EYE_DISTANCE_PX * rng.uniform(0.3, 1.7), (5, 2))
     return gray, face.points + error
 
 
 def _loss(
+    hint_weight: float,
     outputs: Tensor,
     fine: Tensor,
     coarse: Tensor,
@@ -95,4 +132,4 @@ def _loss(
     """The teacher's maps do not mirror as a face does, so a flipped face has no hints."""
     miss = 1 - functional.cosine_similarity(outputs[:, 0, 0], wanted)
     hints = (fine - wanted_fine, coarse - wanted_coarse)
-    return (miss + _HINT_WEIGHT * as_taught * sum(h.square().mean((1, 2, 3)) for h in hints)).mean()
+    return (miss + hint_weight * as_taught * sum(h.square().mean((1, 2, 3)) for h in hints)).mean()

@@ -1,6 +1,8 @@
 """Trains a `Network` with PyTorch, on batches that other processes make as it goes."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ _WEIGHT_DECAY = 0.02
 _MOMENTUM = 0.95
 _WARM_UP = 0.03  # of the steps. The rates then fall to zero in a straight line.
 _CHECKPOINT_STEPS = 500
+_TRAINED_LENGTH = 2.0  # of an output's weights, when training goes on. Longer ones change slower.
 
 MakeBatch = Callable[[np.random.Generator], Sequence[Array]]  # the inputs come first
 Loss = Callable[..., Tensor]  # of the outputs, and the rest of a batch
@@ -70,11 +73,40 @@ class TorchNetwork(nn.Module):
         features, inputs = features.permute(0, 3, 1, 2), []
         for layer, convolve, norm in zip(self.layers, self.convolutions, self.norms, strict=True):
             inputs.append(features)
-            features = norm(convolve(features))
+            if layer.pools:  # the same sums, whose gradient PyTorch finds much sooner this way
+                features = norm((features * convolve.weight[:, 0]).sum((2, 3), keepdim=True))
+            else:
+                features = norm(convolve(features))
             features = features.relu_() if layer.rectified else features
             features = features + inputs[-layer.skip] if layer.skip else features
         hints = (head(inputs[int(k)].permute(0, 2, 3, 1)) for k, head in self.hints.items())
         return [features.permute(0, 2, 3, 1), *hints]
+
+    @torch.no_grad()
+    def take_over(self, network: Network, features: Tensor) -> None:
+        """The inverse of `exported`: the normalisations are unfolded, as these inputs need them."""
+
+        def unfold(scale: Tensor, bias: Tensor, norm: Any, given: tuple[Tensor]) -> None:
+            deviation, mean = torch.std_mean(given[0], (0, 2, 3))
+            norm.weight[:], norm.bias[:] = scale * deviation, scale * mean + bias
+
+        hooks = []
+        parts = zip(network.layer_parameters(), self.convolutions, self.norms, strict=True)
+        for own, convolve, norm in parts:
+            weights, [bias] = torch.tensor(own).to(features).split(len(own) - 1)
+            if isinstance(norm, nn.BatchNorm2d):
+                scale = weights.norm(dim=0) / _TRAINED_LENGTH + 1e-6
+                weights = weights / scale
+                hooks.append(norm.register_forward_pre_hook(partial(unfold, scale, bias)))
+            elif convolve.bias is not None:
+                convolve.bias[:] = bias
+            by_place = convolve.weight.permute(2, 3, 1, 0)
+            by_place[:] = weights.reshape(by_place.shape)
+        self(features)
+        for hook in hooks:
+            hook.remove()
+        for weights in self.hints.parameters():  # random ones would undo some of the learning
+            weights.zero_()
 
     def exported(self) -> Network:
         """With each normalisation folded into its convolution."""
@@ -132,16 +164,24 @@ def train_network(
     checkpoint: Path,
     rng: np.random.Generator,
     hints: Hints = (),
+    start: Network | None = None,
 ) -> Network:
-    """On a GPU if there is one. An interrupted run of the same length and seed goes on."""
+    """From `start`, or else from random weights. It uses a GPU if there is one.
+
+    An interrupted run of the same length and seed goes on.
+    """
     seed, steps = int(rng.integers(2**31)), max(2, samples // BATCH)
     torch.manual_seed(seed)
     use_one_core()  # before the workers are forked, since OpenCV's threads do not survive that
     reuse_large_blocks()
-    torch.set_num_threads(core_count())
+    torch.set_num_threads(max(1, core_count() * _CPU_PIECE // BATCH))
     device = "cuda" if torch.cuda.is_available() else "cpu"
     piece = BATCH if device == "cuda" else _CPU_PIECE
     model = TorchNetwork(layers, hints).to(device, memory_format=torch.channels_last)
+    # This also compiles the kernels once, for all the workers.
+    examples, *_ = make_batch(np.random.default_rng(seed))
+    if start:
+        model.take_over(start, torch.as_tensor(examples, device=device))
     inner = zip(layers[1:-1], model.convolutions[1:-1], strict=True)
     matrices = [convolve.weight for layer, convolve in inner if not layer.depthwise]
     others = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
@@ -156,7 +196,6 @@ def train_network(
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
 
-    make_batch(np.random.default_rng(seed))  # compiles the kernels once, for all the workers
     batches = torch.utils.data.DataLoader(
         _Batches(make_batch, seed),
         batch_size=None,
@@ -165,10 +204,14 @@ def train_network(
         multiprocessing_context="fork",
         pin_memory=device == "cuda",
     )
+
+    def learn(inputs: Tensor, *targets: Tensor) -> None:
+        loss(*model(inputs), *targets).backward()
+
     for step, batch in enumerate(tqdm(batches, checkpoint.stem, mininterval=10), first + 1):
-        pieces = (array.to(device, non_blocking=True).split(piece) for array in batch)
-        for inputs, *targets in zip(*pieces, strict=True):
-            loss(*model(inputs), *targets).backward()
+        # A core for each piece is faster than all cores on one, since the layers are small.
+        with ThreadPoolExecutor(core_count()) as pool:
+            list(pool.map(learn, *(array.to(device).split(piece) for array in batch)))
         share = min(step / (_WARM_UP * steps), (steps + 1 - step) / steps)
         for optimiser, rate in optimisers.items():
             optimiser.param_groups[0]["lr"] = share * rate

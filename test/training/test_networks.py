@@ -58,3 +58,20 @@ def test_an_interrupted_run_goes_on_and_learns_the_same(networks, tmp_path, monk
 
     pictures, across = stripes(np.random.default_rng(1))
     assert np.mean([resumed(picture).item() > 0.5 for picture in pictures] == across) > 0.95
+
+
+def test_training_goes_on_from_exactly_the_network_that_it_is_given(networks):
+    import torch
+
+    from face_perception.learning.network import Network
+    from face_perception.models import load_model
+    from face_perception.settings import SHIPPED_MODELS
+    from face_perception.training.hog_bow import LAYERS
+
+    shipped = load_model(Network, SHIPPED_MODELS, "word_network")
+    hogs = np.random.default_rng(0).random((BATCH, 48, 48, 8), np.float32) / 2
+    model = networks.TorchNetwork(LAYERS)
+    model.take_over(shipped, torch.tensor(hogs))
+    outputs = model(torch.tensor(hogs))[0].detach().numpy()[:8]
+    wanted = np.array([shipped(one) for one in hogs[:8]])
+    assert outputs == pytest.approx(wanted, abs=0.03 * float(wanted.std()))

@@ -105,7 +105,8 @@ def test_hog_bow_learns_the_teachers_embeddings(small, sface, tmp_path, monkeypa
 
     for module in (hog_bow, networks):
         monkeypatch.setattr(module, "BATCH", 32)
-    monkeypatch.setattr(hog_bow, "SAMPLES", 60 * 32)
+    courses = [course._replace(samples=40 * 32) for course in hog_bow.COURSES]
+    monkeypatch.setattr(hog_bow, "COURSES", courses)
     sets, rng = TrainingSets(small, small / "teacher.csv"), np.random.default_rng(0)
     named, unnamed = sets.faces("identities")[:10], sets.faces("wild_faces")[:10]
     lessons = make_lessons(Teacher(sface), named, unnamed, 10, rng)
