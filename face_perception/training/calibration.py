@@ -22,6 +22,7 @@ _MARGIN = (
 # The same for a made-up condition, which pools all the rooms and knows only our painter's makes.
 _MARKED_MARGIN = 3.0
 _LEAST_MARK, _ROUNDS = 0.2, 3
+_LEAST_EFFECT = 0.2  # the share of a rise in cost by which it must lower the strangers' tail
 _PAIRS_A_TRIAL, _TAIL = 4000, 0.08
 _OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
 _BENDS = (0.01, 0.5, 0.9, 0.99)  # as shares of the strangers who score lower
@@ -29,8 +30,12 @@ _MAX_LOG_ODDS = 200.0
 
 
 def calibrate(
-    trials: Sequence[Trial], rng: np.random.Generator, caution: float = 0.0
+    trials: Sequence[Trial],
+    rng: np.random.Generator,
+    caution: float = 0.0,
+    many_faces: bool = False,
 ) -> Calibration:
+    """With `many_faces`, the tails are known well enough to leave out a margin that is no use."""
     if not any(trial.is_clean and trial.own.any() for trial in trials):
         raise FacePerceptionError(
             "cannot calibrate: the detector finds no held-out person in two photos. "
@@ -51,6 +56,7 @@ def calibrate(
             rooms,
             cases,
             _MARKED_MARGIN * (1 + caution),
+            many_faces,
         )
     # What no defect marks, such as glasses, raises every threshold.
     fitted = _raised(fitted, constant, max([0, *(_excess(fitted, case)[0] for case in cases)]))
@@ -64,6 +70,7 @@ def _with_marks_raised(
     rooms: Sequence[Sequence[Trial]],
     cases: Sequence[Sequence[Trial]],
     margin: float,
+    only_if_useful: bool,
 ) -> Calibration:
     """Where made-up conditions pass too many strangers, the defects that mark them cost more."""
     usual = np.vstack([room[0].face_terms for room in rooms]).mean(axis=0)
@@ -71,8 +78,16 @@ def _with_marks_raised(
         marks = np.vstack([trial.people_terms for trial in case]).mean(axis=0) - usual
         marks[(marks < _LEAST_MARK) | (np.arange(len(marks)) < 2)] = 0
         for _ in range(_ROUNDS if marks.any() else 0):
-            excess = _excess(fitted, case).max() + margin
-            fitted = _raised(fitted, marks / np.linalg.norm(marks), max(excess, 0))
+            excess = _excess(fitted, case).max()
+            rise = max(excess + margin, 0)
+            raised = _raised(fitted, marks / np.linalg.norm(marks), rise)
+            # The tail may be of faces whose defect was overlooked. No cost reaches those, and
+            # to go on would only take the names from the others.
+            if only_if_useful and excess < 0:
+                effect = excess - _excess(raised, case).max()
+                if effect <= _LEAST_EFFECT * rise:
+                    break
+            fitted = raised
     return fitted
 
 

@@ -171,12 +171,13 @@ class Recipe:
         self, name: str, detector: FaceDetector, rng: np.random.Generator
     ) -> Calibration:
         method, trials, is_svm = METHODS[name](self.settings), [], name == "hog-bow-svm"
-        step, count = (1, _FACES_A_CONDITION) if name == "hog-bow" else (2, _FOR_SLOW_METHODS)
+        is_fast = name == "hog-bow"
+        step, count = (1, _FACES_A_CONDITION) if is_fast else (2, _FOR_SLOW_METHODS)
         for room, faces in self.rooms().items():
             views = room_views(faces[::step], method, detector, count, rng)
             # An SVM learns the room from the others enrolled, so its worst case is one person.
             trials += room_trials(room, views, method, is_svm, rng)
-        return calibrate(trials, rng, _CAUTION.get(name, 0.0))
+        return calibrate(trials, rng, _CAUTION.get(name, 0.0), many_faces=is_fast)
 
     def rooms(self) -> dict[str, list[TrainingFace]]:
         """Sets of held-out people who resemble each other: by room, by mask, by race or by age."""
