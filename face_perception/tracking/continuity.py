@@ -43,6 +43,7 @@ class References:
     def __init__(self, first: View) -> None:
         self.views = [first]
         self._last = first
+        self._misses = 0  # of the first view, since a view was last taken in
 
     def compare(self, view: View, unbroken: bool, rate: float) -> tuple[Continuity, float]:
         """The finding, and how far the score against the reference is above its limit.
@@ -56,7 +57,9 @@ class References:
             limit = threshold(rate * (_CLEAR_TIMES if both_clear else _POOR_TIMES))
             margin = (like or self._last).score(view) - limit
         if self.views[0].is_clear and like is not self.views[0]:
-            to_first = self._margin_to_first(view, rate)
+            # Another face would pass by chance at one of its tries, so each try needs more.
+            to_first = self._margin_to_first(view, rate) - math.log(1 + self._misses)
+            self._misses += to_first < 0
             margin = min(margin, to_first) if like or both_clear else to_first
         if margin < 0 or not (unbroken or self._is_linked(view, rate)):
             return Continuity.OTHER if both_clear else Continuity.UNSURE, min(margin, 0.0)
@@ -69,7 +72,7 @@ class References:
 
     def add(self, view: View) -> None:
         """Take in a view of the same face. It is kept if it is the first of its kind."""
-        self._last = view
+        self._last, self._misses = view, 0
         if self._like(view) is None:
             self.views.append(view)
             if len(self.views) > _MAX_REFERENCES:
