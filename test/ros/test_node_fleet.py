@@ -9,11 +9,14 @@ from harness import compressed, image_message, node_and_peer
 from support import ADA, GRACE
 
 from rcl_interfaces.msg import Log, ParameterEvent  # isort: skip
+from rclpy.qos import DurabilityPolicy, QoSProfile  # isort: skip
 
 
 def test_it_follows_the_server_outlasts_it_and_keeps_its_password(tmp_path, peer):
     peer.listen("/parameter_events", kind=ParameterEvent, qos=1000)
-    peer.listen("/rosout", kind=Log, qos=1000)
+    # With what was logged before the two had found each other.
+    earlier_too = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    peer.listen("/rosout", kind=Log, qos=earlier_too)
     (tmp_path / "server").mkdir()
     with Postgres(tmp_path / "server") as server:
         url = server.url(server.new_database())
@@ -42,8 +45,8 @@ def test_it_follows_the_server_outlasts_it_and_keeps_its_password(tmp_path, peer
             desk.forget("Ada")
             robot.wait_until(lambda: robot.names(ADA) == [])
             shown = robot.get("gallery_server")
+            peer.wait_until(lambda: peer.heard["/rosout"])
             for _ in range(300):
                 peer.executor.spin_once(0)
     assert shown.endswith(url.partition("@")[2])
-    assert peer.heard["/rosout"]
     assert PASSWORD not in str([shown, away, refusal, peer.heard, robot.log.read_text()])
