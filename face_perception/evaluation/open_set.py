@@ -19,11 +19,14 @@ from face_perception.identification.index import NOBODY, Snapshot
 from face_perception.identification.naming import identify
 from face_perception.identification.observation import Observation
 from face_perception.imaging.arrays import Array
+from face_perception.runtime.batch import in_parallel
 
 STRANGER = -1  # the label of someone who is never enrolled
 _MIN_DRAWS, _PEOPLE_DRAWN = 10, 300  # small galleries vary more, so they get more draws
 _STRANGERS_A_ROW = 10_000  # at a rate of 1%, that is 100 names
+_LONG_EMBEDDING = 1000  # shorter ones match so quickly that threads would only wait for Python
 
+_Draw = tuple[Mapping[int, Observations], Array]  # the enrolled, and the photos to try
 _Stored = dict[int, list[Observation]]  # by label, and never empty
 
 
@@ -111,9 +114,16 @@ class OpenSetProtocol:
     force: bool = False
 
     def draws(self, people: int, samples: int, rng: np.random.Generator) -> list[Outcomes]:
-        return [self._draw(people, samples, rng) for _ in range(draw_count(people))]
+        drawn = [self._draw(people, samples, rng) for _ in range(draw_count(people))]
+        is_long = any(len(probe.embedding) > _LONG_EMBEDDING for probe in self.probes if probe)
+        return list(in_parallel(self._tried, drawn) if is_long else map(self._tried, drawn))
 
-    def _draw(self, people: int, samples: int, rng: np.random.Generator) -> Outcomes:
+    def _tried(self, draw: _Draw) -> Outcomes:
+        enrolled, tried = draw
+        probes = [self.probes[photo] for photo in tried]
+        return try_gallery(enrolled, self.labels[tried], probes, self.stranger_rate, self.force)
+
+    def _draw(self, people: int, samples: int, rng: np.random.Generator) -> _Draw:
         labels, count = self.labels, self.labels.max() + 1
         sources = np.where(self.may_enroll, labels, STRANGER)
         photos, enrollable = (np.bincount(a[a >= 0], minlength=count) for a in (labels, sources))
@@ -127,9 +137,7 @@ class OpenSetProtocol:
         is_chosen = np.isin(labels, chosen)
         own = np.setdiff1d(np.flatnonzero(is_chosen & self.may_try), np.concatenate(drawn))
         strangers = rng.permutation(np.flatnonzero(~is_chosen & self.may_try))
-        tried = np.concatenate([own, strangers[: strangers_a_draw(people)]])
-        probes = [self.probes[photo] for photo in tried]
-        return try_gallery(enrolled, labels[tried], probes, self.stranger_rate, self.force)
+        return enrolled, np.concatenate([own, strangers[: strangers_a_draw(people)]])
 
 
 def rates_row(draws: Sequence[Outcomes]) -> Row:

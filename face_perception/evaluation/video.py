@@ -1,24 +1,27 @@
 """Protocols that need a video. The clips are made from the photos of `imm`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from face_perception.detection.video import VideoDetector
 from face_perception.evaluation import alignment
 from face_perception.evaluation.conditions import with_noise
 from face_perception.evaluation.photo_set import PhotoSet, draw_samples
 from face_perception.evaluation.report import Figure, Report, Row
 from face_perception.evaluation.sets import SHARED, Sets
-from face_perception.face import Face
+from face_perception.face import Status
 from face_perception.gallery import Gallery
+from face_perception.identification.observation import Observation
 from face_perception.imaging.arrays import ColorImage, Image, Points
 from face_perception.imaging.geometry import Similarity, rotation
-from face_perception.imaging.warping import Pyramid
+from face_perception.imaging.warping import Frame, Pyramid
 from face_perception.pipeline import Pipeline
 from face_perception.runtime.batch import each_seeded
 from face_perception.settings import Settings
+from face_perception.tracking.tracker import Tracker
 from face_perception.training.augmentation import LabelledFace, rolled_to
 
 _ROLLS_DEG, _PHOTOS_A_ROLL = range(-90, 91, 10), 40
@@ -56,15 +59,12 @@ def _first_found(
     """The points, and the seconds that finding them took."""
     (gray, truth), enters = face, int(rng.integers(1, 20))
     frames = [np.zeros_like(gray)] * enters + [gray] * _FRAMES_A_SECOND
-    for number, faces in enumerate(_played(pipeline, frames, 1 / _FRAMES_A_SECOND), 1):
-        if (points := alignment.points_at(truth, (face.points for face in faces))) is not None:
-            return points, (number - enters) / _FRAMES_A_SECOND
-    return None, np.nan
-
-
-def _played(pipeline: Pipeline, frames: Sequence[Image], step_s: float) -> Iterator[list[Face]]:
     pipeline.end_tracks()
-    return (pipeline.track(frame, number * step_s) for number, frame in enumerate(frames))
+    for number, frame in enumerate(frames):
+        faces = pipeline.track(frame, number / _FRAMES_A_SECOND)
+        if (points := alignment.points_at(truth, (face.points for face in faces))) is not None:
+            return points, (number + 1 - enters) / _FRAMES_A_SECOND
+    return None, np.nan
 
 
 def measure_covered_alike(
@@ -94,11 +94,10 @@ def _covered_row(
     tracked, named, strangers_named = [], [], []
     for person, own in enumerate(drawn):
         path = own[_SAMPLES].path
-        clip = _swaying(photos.read(path), points[path], rng)
+        clip = _observed(pipelines[0], _swaying(photos.read(path), points[path], rng))
+        tracked += [any(clip)] * len(galleries)
         for pipeline, enrolled in zip(pipelines, galleries, strict=True):
-            faces = [face for faces in _played(pipeline, clip, _CLIP_STEP_S) for face in faces]
-            names = {face.name for face in faces if face.name}
-            tracked.append(bool(faces))
+            names = _names_shown(pipeline, clip)
             if person in enrolled:
                 named.append(names == {str(person)})
             else:
@@ -107,6 +106,30 @@ def _covered_row(
         "clips with a track %": Figure.share(tracked),
         "clips named %": Figure.share(named),
         "strangers named %": Figure.share(strangers_named),
+    }
+
+
+def _observed(pipeline: Pipeline, clip: Sequence[Image]) -> list[list[Observation]]:
+    """Each frame's faces. They do not depend on the gallery, so each is embedded once at most."""
+    video, recognizer = VideoDetector(pipeline.detector), pipeline.index.recognizer
+    return [
+        [
+            Observation(frame, face, recognizer)
+            for face in video.find(frame, number * _CLIP_STEP_S, pipeline.settings)
+        ]
+        for number, frame in enumerate(map(Frame, clip))
+    ]
+
+
+def _names_shown(pipeline: Pipeline, clip: Sequence[Sequence[Observation]]) -> set[str]:
+    """By any track in any frame, with this pipeline's gallery."""
+    tracker, snapshot = Tracker(), pipeline.index.snapshot()
+    rate = pipeline.settings.max_stranger_rate
+    return {
+        snapshot.people[track.verdict.nearest].name
+        for number, observations in enumerate(clip)
+        for track in tracker.update(observations, snapshot, rate, number * _CLIP_STEP_S)
+        if track.verdict.status is Status.KNOWN and track.verdict.nearest is not None
     }
 
 
