@@ -121,7 +121,7 @@ class FaceDetector:
     def rehearse(self, frame: Pyramid) -> Landmarks:
         """Take every step on a frame with no face, so that each kernel is loaded."""
         self.search(frame)
-        middle = Similarity(min(frame.image.shape) / 2, complex(*frame.image.shape) / 2)
+        middle = Similarity(min(frame.shape) / 2, complex(*frame.shape) / 2)
         self.evidence(frame, Proposal(middle, 0))
         face = Landmarks(self._estimate(frame, middle).points, 0)
         return self.aligner.align(frame, face) if self.aligner else face
@@ -146,7 +146,7 @@ class FaceDetector:
             for window, log_odds in propose(
                 self.proposal_network, part, settings.min_face_px, least, rotate
             )
-            if window.scale <= _WIDEST_FACE * min(frame.image.shape)
+            if window.scale <= _WIDEST_FACE * min(frame.shape)
         ]
         for proposal in sorted(proposals, key=lambda proposal: -proposal.log_odds):
             if changes and not changes.touch(window_box(proposal.window)):
@@ -157,7 +157,7 @@ class FaceDetector:
     def _face_at(self, frame: Pyramid, proposal: Proposal) -> Landmarks | None:
         """A proposal's roll is its weakest part, so a likely face is tried at other rolls too."""
         best = self._settle(frame, proposal)
-        is_close = proposal.window.scale > _CLOSE_CROP * min(frame.image.shape)
+        is_close = proposal.window.scale > _CLOSE_CROP * min(frame.shape)
         is_likely = proposal.log_odds > (0 if is_close else _SURE_PROPOSAL)
         for degrees in _OTHER_ROLLS_DEG if is_likely else ():
             if best and not best.faint:
@@ -180,7 +180,7 @@ class FaceDetector:
             if max(abs(cmath.log(factor)), abs(shift)) > _SETTLED or (face.faint and not is_last):
                 window = face.window
                 face = self._estimate(frame, window)
-        (x, y), (height, width) = face.points.mean(axis=0).tolist(), frame.image.shape
+        (x, y), (height, width) = face.points.mean(axis=0).tolist(), frame.shape
         in_view = 0 <= x < width and 0 <= y < height
         sized = face.transform.scale >= _MIN_EYE_DISTANCE_PX
         found = face.log_odds >= min_log_odds and in_view and sized

@@ -18,7 +18,7 @@ _CONTRAST_WINDOW = (15, 15)  # about one face
 _NOISE_VARIANCE = 2.0  # in grey levels: keeps the noise of a flat wall from being scaled up
 _SMALLEST_LEVEL_PX = 14  # a face that fills the photo is still proposed at this size
 _PADDED_LEVEL_PX = 40  # a smaller level gets a border, so that its face has surroundings
-_TILE_PX, _TILE_MARGIN_PX = 384, 24  # tiles bound the memory; the margin is the network's reach
+_TILE_PX, _TILE_MARGIN_PX = 640, 24  # tiles bound the memory; the margin is the network's reach
 _PEAK = np.ones((3, 3), np.uint8)
 
 
@@ -46,7 +46,7 @@ def propose(
     network: Network, frame: Pyramid, min_face_px: float, min_log_odds: float, rotate: int = 0
 ) -> list[Proposal]:
     """At any roll up to a quarter turn from upright, which is `rotate` degrees clockwise."""
-    (height, width), shrink = frame.image.shape, min_face_px / FACE_PX
+    (height, width), shrink = frame.shape, min_face_px / FACE_PX
     proposals = []
     while min(height, width) / shrink >= _SMALLEST_LEVEL_PX:
         level = frame.resized((round(width / shrink), round(height / shrink)))

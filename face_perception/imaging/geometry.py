@@ -102,13 +102,13 @@ def rotation(degrees: float, scale: float = 1.0) -> complex:
 
 def projected(points: Points, depths: Array, yaw_deg: float, pitch_deg: float) -> Points:
     """Points of the mean face, as a turned head shows them. Depths are towards the camera."""
-    yaw = math.radians(_MAX_POINTS_YAW_DEG * math.tanh(yaw_deg / _MAX_POINTS_YAW_DEG))
-    return _projected(_floats(points), _floats(depths), yaw, math.radians(pitch_deg))
+    return _projected(_floats(points), _floats(depths), float(yaw_deg), float(pitch_deg))
 
 
 @kernel
-def _projected(points: Points, depths: Array, yaw: float, pitch: float) -> Points:
-    result = np.empty_like(points)
+def _projected(points: Points, depths: Array, yaw_deg: float, pitch_deg: float) -> Points:
+    yaw = math.radians(_MAX_POINTS_YAW_DEG * math.tanh(yaw_deg / _MAX_POINTS_YAW_DEG))
+    pitch, result = math.radians(pitch_deg), np.empty_like(points)
     for i in range(len(points)):
         y, z = points[i, 1] - _CENTRE_Y, depths[i] - _CENTRE_DEPTH
         y, z = y * math.cos(pitch) - z * math.sin(pitch), z * math.cos(pitch) + y * math.sin(pitch)
@@ -121,10 +121,15 @@ def face_transform(points: Points, yaw_deg: float = 0.0, pitch_deg: float = 0.0)
 
     It leaves out the nose, whose length differs most between people.
     """
-    mean = _MEAN_EYES_AND_MOUTH
-    if yaw_deg or pitch_deg:
-        mean = projected(mean, _EYE_AND_MOUTH_DEPTHS, yaw_deg, pitch_deg)
-    return Similarity.fit(mean, points.take(_EYES_AND_MOUTH, 0))
+    given = _floats(points.take(_EYES_AND_MOUTH, 0)), float(yaw_deg), float(pitch_deg)
+    return Similarity(*_fitted_turned(_MEAN_EYES_AND_MOUTH, _EYE_AND_MOUTH_DEPTHS, *given))
+
+
+@kernel
+def _fitted_turned(
+    source: Points, depths: Array, target: Points, yaw_deg: float, pitch_deg: float
+) -> tuple[complex, complex]:
+    return _fitted(_projected(source, depths, yaw_deg, pitch_deg), target)
 
 
 def template_transform(points: Points) -> Similarity:
@@ -188,8 +193,10 @@ def box_view(points: Points, side_px: int, face_widths: float = 1.0) -> Similari
 
 
 def eye_pair_box(eyes: Points) -> Array:
-    width = EYE_PAIR_WIDTH * eye_distance(eyes)
-    return centred_box((eyes[0] + eyes[1]) / 2, width, width * EYE_PAIR_ASPECT)
+    left, right = eyes[:2].tolist()
+    width = EYE_PAIR_WIDTH * math.dist(left, right)
+    centre = (left[0] + right[0]) / 2, (left[1] + right[1]) / 2
+    return centred_box(centre, width, width * EYE_PAIR_ASPECT)
 
 
 def clip_box(box: Array, image_shape: tuple[int, ...]) -> Box:

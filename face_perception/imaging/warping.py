@@ -14,7 +14,11 @@ from face_perception.imaging.geometry import Similarity
 MAX_SIDE_PX = 32_000  # OpenCV's warps address pixels with 16 bits
 _MAX_SHRINK = 1.6  # a bilinear warp that shrinks more than this aliases
 _HALVING_MARGIN_PX = 4  # of a view: how far the blur of the halvings reaches
+_PART_SLACK = 1.4  # a part is this much wider than its first view, so that the next ones fit in too
+_PART_GRID_PX = 32  # a part that starts on this grid has the same halvings as the whole frame
 _MAX_COPY_BYTES = 2**20  # a larger part is warped at once, since its copy would fill the memory
+
+_Edges = tuple[int, int, int, int]  # left, top, right, bottom
 
 
 class Viewable(ABC):
@@ -32,14 +36,18 @@ class Pyramid(Viewable):
     """An image and its halvings, each made when a view first needs it."""
 
     def __init__(self, image: Image) -> None:
-        self.image = image
+        self.shape: tuple[int, ...] = image.shape
         self._levels = [image]
+
+    @property
+    def image(self) -> Image:
+        return self._levels[0]
 
     def view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
         halved, factor = self._halved_for(to_image.scale)
         return cv2.warpAffine(
             halved,
-            (Similarity(factor) @ to_image).matrix,
+            to_image.matrix * factor,
             size,
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
@@ -47,15 +55,54 @@ class Pyramid(Viewable):
 
     def resized(self, size: tuple[int, int]) -> Image:
         """The whole image at a width and height."""
-        return cv2.resize(self._halved_for(self.image.shape[1] / size[0])[0], size)
+        return cv2.resize(self._halved_for(self.shape[1] / size[0])[0], size)
 
     def _halved_for(self, shrink: float) -> tuple[Image, float]:
-        level = 0
+        level, halved = 0, self.image
         while shrink > _MAX_SHRINK * 2**level:
             level += 1
             if level == len(self._levels):
-                self._levels.append(cv2.pyrDown(self._levels[-1]))
-        return self._levels[level], 0.5**level
+                self._levels.append(cv2.pyrDown(halved))
+            halved = self._levels[level]
+        return halved, 0.5**level
+
+
+class _GrayPyramid(Pyramid):
+    """To follow a few faces, only the parts of a frame around them are made grey and halved."""
+
+    def __init__(self, pixels: Image) -> None:
+        self.shape, self._pixels, self._levels = pixels.shape[:2], pixels, []
+        self._parts: list[tuple[_Edges, Pyramid]] = []
+        self._pixels_left = self.shape[0] * self.shape[1] // 2  # then the whole is as quick
+
+    @property
+    def image(self) -> Image:
+        if not self._levels:
+            self._levels = [_as_gray(self._pixels)]
+        return self._levels[0]
+
+    def view(self, to_image: Similarity, size: tuple[int, int]) -> Image:
+        if not self._levels and (part := self._part_for(to_image, size)):
+            (left, top, _, _), pyramid = part
+            to_part = Similarity(to_image.factor, to_image.shift - complex(left, top))
+            return pyramid.view(to_part, size)
+        return super().view(to_image, size)
+
+    def _part_for(
+        self, to_image: Similarity, size: tuple[int, int]
+    ) -> tuple[_Edges, Pyramid] | None:
+        left, top, right, bottom = _edges_in_view(to_image, size, self.shape)
+        for edges, pyramid in self._parts:
+            if edges[0] <= left and edges[1] <= top and right <= edges[2] and bottom <= edges[3]:
+                return edges, pyramid
+        left, top, right, bottom = _edges_in_view(to_image, size, self.shape, _PART_SLACK)
+        left, top = left - left % _PART_GRID_PX, top - top % _PART_GRID_PX
+        self._pixels_left -= (right - left) * (bottom - top)
+        if self._pixels_left < 0 or to_image.scale > _PART_GRID_PX:
+            return None
+        gray = _as_gray(self._pixels[top:bottom, left:right])
+        self._parts.append(part := ((left, top, right, bottom), Pyramid(gray)))
+        return part
 
 
 class Rotated(Viewable):
@@ -87,8 +134,7 @@ class Frame:
 
     @cached_property
     def gray(self) -> Pyramid:
-        is_gray = self._pixels.ndim == 2
-        return Pyramid(self._pixels if is_gray else cv2.cvtColor(self._pixels, cv2.COLOR_BGR2GRAY))
+        return _GrayPyramid(self._pixels)
 
     def color_view(self, to_image: Similarity, size: tuple[int, int]) -> ColorImage:
         """As BGR. Only the part in view is halved, since the whole frame is slow in colour."""
@@ -105,14 +151,25 @@ class Frame:
 
     def _part(self, to_image: Similarity, size: tuple[int, int]) -> tuple[Image, Similarity]:
         """The pixels that a view needs, and the transform from the view to them."""
-        middle = to_image.factor * complex(*size) / 2 + to_image.shift
-        turned = abs(to_image.factor.real) + abs(to_image.factor.imag)
-        reach = turned * (max(size) / 2 + _HALVING_MARGIN_PX) + 1
-        (left, right), (top, bottom) = (
-            (min(max(int(at - reach), 0), side - 1), max(int(at + reach), 0) + 1)
-            for at, side in ((middle.real, self.shape[1]), (middle.imag, self.shape[0]))
-        )
+        left, top, right, bottom = _edges_in_view(to_image, size, self.shape)
         return self._pixels[top:bottom, left:right], Similarity(1, -complex(left, top)) @ to_image
+
+
+def _as_gray(pixels: Image) -> Image:
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+
+
+def _edges_in_view(
+    to_image: Similarity, size: tuple[int, int], shape: tuple[int, ...], slack: float = 1.0
+) -> _Edges:
+    """Of the pixels that a view needs. One that lies outside the image needs its border."""
+    factor, shift = to_image
+    middle = factor * complex(*size) / 2 + shift
+    reach = slack * (abs(factor.real) + abs(factor.imag)) * (max(size) / 2 + _HALVING_MARGIN_PX) + 1
+    height, width = shape
+    x, y = min(max(middle.real, 0), width - 1), min(max(middle.imag, 0), height - 1)
+    left, top = max(int(x - reach), 0), max(int(y - reach), 0)
+    return left, top, min(int(x + reach) + 1, width), min(int(y + reach) + 1, height)
 
 
 def _color_view(pixels: Image, to_image: Similarity, size: tuple[int, int]) -> ColorImage:

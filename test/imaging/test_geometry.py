@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +6,7 @@ from hypothesis import strategies as st
 
 from face_perception.imaging import geometry
 from face_perception.imaging.geometry import MEAN_FACE, Similarity, rotation
-from face_perception.imaging.warping import Pyramid
+from face_perception.imaging.warping import Frame, Pyramid
 
 coordinates = st.floats(-2000, 2000)
 angles = st.floats(-179, 179)
@@ -72,3 +73,18 @@ def test_a_view_puts_a_spot_where_the_transform_says(degrees, scale):
     view = Pyramid(spot).view(to_image, (35, 29)).astype(float)
     centre = [np.average(axis, weights=view) for axis in np.mgrid[:29, :35]]
     assert centre == pytest.approx([14, 17], abs=0.1)
+
+
+NOISE = np.random.default_rng(0).integers(256, size=(701, 903, 3), dtype=np.uint8)
+places = st.builds(complex, st.floats(-100, 1000), st.floats(-100, 800))
+
+
+@given(st.lists(st.tuples(angles, st.floats(0.5, 12), places), min_size=1, max_size=6))
+def test_a_colour_frames_views_are_those_of_its_whole_grey_copy(views):
+    frame, whole = Frame(NOISE), Pyramid(cv2.cvtColor(NOISE, cv2.COLOR_BGR2GRAY))
+    for degrees, scale, place in views:
+        for step in (0, 3 + 2j):  # the second view may fit into the part that the first one made
+            to_image = Similarity(rotation(degrees, scale), place + scale * step)
+            own, wanted = (one.view(to_image, (20, 14)) for one in (frame.gray, whole))
+            assert cv2.absdiff(own, wanted).max() <= 1
+    assert np.array_equal(frame.gray.image, whole.image)
