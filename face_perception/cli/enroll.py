@@ -174,9 +174,12 @@ def _prepare(read: Reader, job: tuple[_Candidate, Path]) -> Take | Exception:
     candidate, file = job
     try:
         with read(file) as bgr:
-            return candidate.enrollment.prepare(bgr, file.name)
+            take = candidate.enrollment.prepare(bgr, file.name)
     except (EnrollmentError, ImageError) as error:
         return error.with_traceback(None)
+    for sample, _ in take:
+        _ = sample.png  # now, on every core, since storing has only one
+    return take
 
 
 def _video_take(candidate: _Candidate, file: Path) -> Take:

@@ -5,6 +5,7 @@ import json
 import time
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -44,6 +45,10 @@ class Sample:
         to_image = (transform or face_transform(points)) @ _TO_MEAN_FACE
         return cls(frame.color_view(to_image, (SIDE_PX, SIDE_PX)), to_image.inverse(points))
 
+    @cached_property
+    def png(self) -> bytes:
+        return cv2.imencode(".png", self.picture)[1].tobytes()
+
     def encoded(self, embeddings: dict[str, Embedding]) -> "StoredSample":
         return StoredSample(
             0,
@@ -51,7 +56,7 @@ class Sample:
             self.digest or digest_of(self.picture),
             json.dumps(self.points.tolist()),
             self.source,
-            cv2.imencode(".png", self.picture)[1].tobytes(),
+            self.png,
             {model: vector_bytes(embedding) for model, embedding in embeddings.items()},
         )
 
