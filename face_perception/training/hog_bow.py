@@ -61,16 +61,21 @@ COURSES = (
 def train_word_network(
     lessons: Lessons, effort: float, checkpoints: Path, rng: np.random.Generator
 ) -> Network:
+    """The first course's checkpoint stays until the second has ended, so neither is repeated."""
     first, second = (course._replace(samples=round(effort * course.samples)) for course in COURSES)
-    network = _taught(None, first, lessons, checkpoints, rng)
-    return _taught(network, second, lessons, checkpoints, rng)
+    checkpoint = checkpoints / "word_network"
+    network = _taught(None, first, lessons, checkpoint, rng)
+    network = _taught(network, second, lessons, checkpoint, rng)
+    for path in checkpoints.glob(f"{checkpoint.name}_*.pt"):
+        path.unlink()
+    return network
 
 
 def _taught(
     start: Network | None,
     course: Course,
     lessons: Lessons,
-    checkpoints: Path,
+    checkpoint: Path,
     rng: np.random.Generator,
 ) -> Network:
     shares = np.interp([abs(f.yaw_deg) for f in lessons.faces], _YAWS_DEG, course.shares_by_yaw)
@@ -88,8 +93,18 @@ def _taught(
         return [hogs, lessons.embeddings[chosen], *hints, as_taught]
 
     hints = [(len(_FINE), HINTS[0][2]), (len(_FINE + _COARSE), HINTS[1][2])]
-    loss, checkpoint = partial(_loss, course.hint_weight), checkpoints / "word_network"
-    return train_network(LAYERS, make_batch, loss, course.samples, checkpoint, rng, hints, start)
+    loss = partial(_loss, course.hint_weight)
+    return train_network(
+        LAYERS,
+        make_batch,
+        loss,
+        course.samples,
+        checkpoint,
+        rng,
+        hints,
+        start,
+        keep_checkpoint=True,
+    )
 
 
 def whitened(network: Network, faces: Sequence[TrainingFace], rng: np.random.Generator) -> Network:

@@ -165,10 +165,12 @@ def train_network(
     rng: np.random.Generator,
     hints: Hints = (),
     start: Network | None = None,
+    keep_checkpoint: bool = False,
 ) -> Network:
     """From `start`, or else from random weights. It uses a GPU if there is one.
 
-    An interrupted run of the same length and seed goes on.
+    An interrupted run of the same length and seed goes on. With `keep_checkpoint`, a finished one
+    is not repeated either.
     """
     seed, steps = int(rng.integers(2**31)), max(2, samples // BATCH)
     torch.manual_seed(seed)
@@ -217,8 +219,9 @@ def train_network(
             optimiser.param_groups[0]["lr"] = share * rate
             optimiser.step()
         model.zero_grad()
-        if step % _CHECKPOINT_STEPS == 0:
+        if step % _CHECKPOINT_STEPS == 0 or step == steps:
             torch.save([step, *(part.state_dict() for part in parts)], f"{checkpoint}.new")
             Path(f"{checkpoint}.new").replace(checkpoint)
-    checkpoint.unlink(missing_ok=True)
+    if not keep_checkpoint:
+        checkpoint.unlink()
     return model.exported()

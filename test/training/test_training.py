@@ -110,7 +110,21 @@ def test_hog_bow_learns_the_teachers_embeddings(small, sface, tmp_path, monkeypa
     sets, rng = TrainingSets(small, small / "teacher.csv"), np.random.default_rng(0)
     named, unnamed = sets.faces("identities")[:10], sets.faces("wild_faces")[:10]
     lessons = make_lessons(Teacher(sface), named, unnamed, 10, rng)
-    network = hog_bow.train_word_network(lessons, 1.0, tmp_path, rng)
+    loss, steps = hog_bow._loss, []
+
+    def interrupted_in_the_second_course(*arguments):
+        steps.append(None)
+        if len(steps) == 42:
+            raise KeyboardInterrupt
+        return loss(*arguments)
+
+    monkeypatch.setattr(hog_bow, "_loss", interrupted_in_the_second_course)
+    with pytest.raises(KeyboardInterrupt):
+        hog_bow.train_word_network(lessons, 1.0, tmp_path, np.random.default_rng(0))
+    network = hog_bow.train_word_network(lessons, 1.0, tmp_path, np.random.default_rng(0))
+    assert len(steps) == 42 + 40
+    assert list(tmp_path.iterdir()) == []
+
     learnt = unit_rows(
         np.array([word_embedding(network, Frame(f.gray), f.points) for f in lessons.faces])
     )
