@@ -19,7 +19,7 @@ from face_perception.recognition.decision import decide
 _ENOUGH_SAMPLES = 3
 # As the limit in screening.py, but lower, since a gallery has many samples that could be flagged
 # by chance. On held-out news photos this finds 9 misfiled in 10, and flags under 1% of the others.
-_BELOW_OWN_MEAN, _FLOOR = 9.0, -2.0
+_BELOW_OWN_MEAN, _FLOOR = 9.0, -3.0
 
 
 class Finding(NamedTuple):

@@ -7,6 +7,7 @@ are left, the name keeps the one that matches its stored samples, or else the la
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +16,17 @@ from face_perception.errors import AlreadyEnrolledError, EnrollmentError
 from face_perception.identification.index import Snapshot
 from face_perception.imaging.arrays import Array, Embeddings
 from face_perception.recognition.decision import threshold
-from face_perception.recognition.recognizer import Recognizer
+from face_perception.recognition.recognizer import Matcher, Recognizer
 
 # From this mean score on, two groups of photos may show one person.
 SAME_PERSON = threshold(0.1)  # it catches 98% of other people in each training room
 # Photos from many places agree less with each other, and strangers agree less with them too. So
 # the limit lies this far below the mean score within the groups, down to a floor. On the training
-# data that catches over 98% of other people in each room, and refuses 2% of right news photos.
-_BELOW_OWN_MEAN, _FLOOR = 7.0, -1.0
+# data that catches over 98% of other people in each room, and refuses 1% of right news photos.
+_BELOW_OWN_MEAN, _FLOOR = 7.0, -1.5
+# Two photos have no such mean. But in a large folder, the other names' photos show how well a
+# misfiled one would fit, and the limit need only be the score that one in so many of them reaches.
+_ONE_IN, _LEAST_BY_OTHERS = 100, 0.0  # the second is that score among held-out news photos
 
 Refusals = dict[int, EnrollmentError]  # by the take's index
 
@@ -55,7 +59,9 @@ def pair_scores(recognizer: Recognizer, embeddings: Embeddings) -> Array:
     return (scores + scores.T) / 2
 
 
-def group_takes(recognizer: Recognizer, takes: Sequence[Embeddings]) -> list[list[int]]:
+def group_takes(
+    recognizer: Recognizer, takes: Sequence[Embeddings], highest_limit: float = SAME_PERSON
+) -> list[list[int]]:
     """Joins the two closest groups for as long as their mean score reaches the limit."""
     if len(takes) < 2:
         return [[0]] * len(takes)
@@ -71,7 +77,7 @@ def group_takes(recognizer: Recognizer, takes: Sequence[Embeddings]) -> list[lis
         pairs = np.add.outer(sizes * (sizes - 1), sizes * (sizes - 1))
         own_means = np.where(pairs > 0, np.add.outer(within, within) / np.maximum(pairs, 1), np.inf)
         means = sums / np.outer(sizes, sizes)
-        means[means < np.clip(own_means - _BELOW_OWN_MEAN, _FLOOR, SAME_PERSON)] = -np.inf
+        means[means < np.clip(own_means - _BELOW_OWN_MEAN, _FLOOR, highest_limit)] = -np.inf
         if means.max() == -np.inf:
             return [sorted(group) for group in groups.values()]
         kept, gone = sorted(divmod(int(means.argmax()), len(takes)))
@@ -99,6 +105,7 @@ class _Screening:
         self, recognizer: Recognizer, claims: Sequence[Claim], snapshot: Snapshot, rate: float
     ) -> None:
         self._recognizer, self._claims, self._people = recognizer, claims, snapshot.people
+        self._claim_of_take = np.repeat(range(len(claims)), [len(claim.takes) for claim in claims])
         self._groups = [group for number in range(len(claims)) for group in self._grouped(number)]
         new_names = sum(claim.person_id is None for claim in claims)
         self._threshold = threshold(rate, max(1, len(snapshot.people) + new_names - 1))
@@ -111,9 +118,16 @@ class _Screening:
     def _grouped(self, number: int) -> list[_Group]:
         claim = self._claims[number]
         stored = [claim.stored] if claim.stored is not None and len(claim.stored) else []
+        grouped = group_takes(self._recognizer, [*claim.takes, *stored])
+        if (
+            len(grouped) > 1
+            and not stored
+            and (limit := self._limit_by_others(number)) < SAME_PERSON
+        ):
+            grouped = group_takes(self._recognizer, claim.takes, limit)
         groups = [
             _Group(number, [t for t in takes if t < len(claim.takes)], len(claim.takes) in takes)
-            for takes in group_takes(self._recognizer, [*claim.takes, *stored])
+            for takes in grouped
         ]
         for group in groups:
             size, others = len(group.takes), [len(g.takes) for g in groups if g is not group]
@@ -121,6 +135,20 @@ class _Screening:
             share = size / max(len(claim.takes), 1)
             group.strength = group.has_stored, leads, size, share, claim.priority
         return [group for group in groups if group.takes]
+
+    def _limit_by_others(self, number: int) -> float:
+        """What few of the other claims' takes score against this one's, if there are enough."""
+        takes, is_other = self._claims[number].takes, self._claim_of_take != number
+        if is_other.sum() < _ONE_IN / 2 or not self._recognizer.is_cosine:
+            return SAME_PERSON
+        scores = np.concatenate([self._match_takes(take[0])[is_other] for take in takes])
+        rank = len(scores) // _ONE_IN  # at least 1, since the claim has two takes or more
+        return max(float(np.partition(scores, -rank)[-rank]), _LEAST_BY_OTHERS)
+
+    @cached_property
+    def _match_takes(self) -> Matcher:
+        takes = (take for claim in self._claims for take in claim.takes)
+        return self._recognizer.matcher([self._recognizer.template(take[:1]) for take in takes])
 
     def _find_likenesses(self, snapshot: Snapshot) -> None:
         """The competitors are the enrolled people, followed by the groups."""

@@ -37,7 +37,7 @@ class Recognizer:
         self.key = f"{method.key}/{quality_key}"  # a gallery caches embeddings under it
         self.size = method.size + len(view_terms(np.zeros(DEFECTS)))
         self.confidence = calibration.confidence
-        self._is_cosine = isinstance(method, Cosine)
+        self.is_cosine = isinstance(method, Cosine)  # it is quick, and has means of views
 
     def embed(self, frame: Frame, points: Points, quality: Quality) -> Embedding:
         parts = self.method.features(frame, points), view_terms(quality.defects)
@@ -46,7 +46,7 @@ class Recognizer:
     def join(self, embeddings: Embeddings) -> Embedding:
         """Several views of one face as one: their mean, or the best where a method has no mean."""
         terms, weights = joined_terms(embeddings[:, self._split :])
-        if not self._is_cosine:
+        if not self.is_cosine:
             return np.asarray(embeddings[weights.argmax()])
         return np.concatenate([self.method.template(embeddings[:, : self._split], weights), terms])
 
@@ -54,7 +54,7 @@ class Recognizer:
         """From the embeddings of a person's samples."""
         terms, weights = joined_terms(embeddings[:, self._split :])
         mean = self.method.template(embeddings[:, : self._split], weights)
-        if self._is_cosine:
+        if self.is_cosine:
             return Template(mean, terms, embeddings)
         # The other methods match each sample, so one covered sample counts for the whole person.
         terms[_COVERINGS] = embeddings[:, _COVERINGS].max(axis=0)

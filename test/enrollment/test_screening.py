@@ -84,6 +84,8 @@ def test_of_two_people_in_a_list_of_photos_the_first_is_meant():
 class Table:
     """A recognizer whose embeddings are row numbers in a table of scores."""
 
+    is_cosine = True
+
     def __init__(self, scores):
         self._scores = scores
 
@@ -103,3 +105,20 @@ def test_close_samples_ask_more_of_a_new_photo_than_varied_ones(among_stored, ne
     scores[3] = scores[:, 3] = new_photo
     claim = Claim("Pat", [rows[3:]], stored=rows[:3])
     assert bool(screen(Table(scores), [claim], NOBODY, 0.01)[0]) == refused
+
+
+@pytest.mark.parametrize(
+    ("others", "with_others", "own", "refused"),
+    [
+        (60, -3.0, 1.0, False),
+        (60, 1.5, 1.0, True),  # others fit better, as they do when all are from one room
+        (60, -3.0, -1.0, True),
+        (20, -3.0, 1.0, True),  # too few to tell
+    ],
+)
+def test_a_large_folder_shows_how_alike_two_photos_must_be(others, with_others, own, refused):
+    scores, rows = np.full((others + 2,) * 2, with_others), np.arange(others + 2)[:, None, None]
+    scores[0, 1] = scores[1, 0] = own
+    claims = [Claim("Pat", list(rows[:2]), ordered=False)]
+    claims += [Claim(str(row.item()), [row]) for row in rows[2:]]
+    assert len(screen(Table(scores), claims, NOBODY, 0.01)[0]) == 2 * refused
