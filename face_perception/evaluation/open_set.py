@@ -89,8 +89,8 @@ def _snapshot(stored: _Stored) -> Snapshot:
     recognizer = next(iter(stored.values()))[0].recognizer
     embeddings = [np.array([sample.embedding for sample in own]) for own in stored.values()]
     people = [Person(str(label), str(label), len(own)) for label, own in stored.items()]
-    match = recognizer.matcher([recognizer.template(own) for own in embeddings])
-    return Snapshot(people, match)
+    templates = [recognizer.template(own) for own in embeddings]
+    return Snapshot(people, recognizer.matcher(templates, is_gallery=True))
 
 
 def draw_count(people: int) -> int:

@@ -127,7 +127,8 @@ class GalleryIndex:
         templates = {p: known[p] for p in directory.people.values() if p in known}
         if fresh or len(templates) != len(self._templates):
             usable = {person: one for person, one in templates.items() if one is not None}
-            match = self.recognizer.matcher(list(usable.values())) if usable else None
+            people = list(usable.values())
+            match = self.recognizer.matcher(people, is_gallery=True) if usable else None
             self._snapshot = Snapshot(list(usable), match) if match else NOBODY
         self._templates, self._history = templates, directory.history
         self._report_damage(directory)

@@ -60,20 +60,21 @@ class Recognizer:
         terms[_COVERINGS] = embeddings[:, _COVERINGS].max(axis=0)
         return Template(mean, terms, embeddings[:0].copy())
 
-    def matcher(self, templates: Sequence[Template]) -> Matcher:
-        """For one or more people. It is made again whenever the gallery changes."""
+    def matcher(self, templates: Sequence[Template], is_gallery: bool = False) -> Matcher:
+        """For one or more people. In a gallery, the others show how hard a face is to tell."""
         means, terms, views = zip(*templates, strict=True)
         similarities, their_terms = self.method.matcher(means), np.array(terms)
         split, calibrated = self._split, self._calibration.scores
 
         def match(embedding: Embedding) -> Scores:
             features, own_terms = embedding[:split], embedding[split:]
-            scores = calibrated(similarities(features), their_terms, own_terms)
+            to_means = similarities(features)
+            scores = calibrated(to_means, their_terms, own_terms)
             for person in np.argpartition(scores, -min(len(scores), _BEST_PEOPLE))[-_BEST_PEOPLE:]:
                 if len(own := views[person]) > 1:
                     best = calibrated(own[:, :split] @ features, own[:, split:], own_terms).max()
                     scores[person] = max(scores[person], best - math.log(len(own)) - _VIEW_PENALTY)
-            return scores
+            return scores + self._calibration.relief(to_means) if is_gallery else scores
 
         return match
 

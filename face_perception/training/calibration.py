@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from face_perception.errors import FacePerceptionError
 from face_perception.imaging.arrays import Array
-from face_perception.recognition.calibration import Calibration
+from face_perception.recognition.calibration import RELIEF_SLOPE, Calibration
 from face_perception.training.trials import Trial
 
 _FITTED_SHARE = 3e-3  # the origins follow this tail of the strangers
@@ -23,8 +23,10 @@ _MARGIN = (
 _MARKED_MARGIN = 3.0
 _LEAST_MARK, _ROUNDS = 0.2, 3
 _LEAST_EFFECT = 0.2  # the share of a rise in cost by which it must lower the strangers' tail
+_MOST_RELIEF = 2.5
+_UNDER_ROOM_LEVEL = 0.5  # in scores: so that the noise of a mean seldom brings relief in that room
 _PAIRS_A_TRIAL, _TAIL = 4000, 0.08
-_OWN_PAIRS, _STRANGERS_A_PERSON = 10_000, 20
+_OWN_PAIRS, _STRANGERS_A_PERSON, _USUAL_GALLERY = 10_000, 20, 10
 _BENDS = (0.01, 0.5, 0.9, 0.99)  # as shares of the strangers who score lower
 _MAX_LOG_ODDS = 200.0
 
@@ -34,8 +36,12 @@ def calibrate(
     rng: np.random.Generator,
     caution: float = 0.0,
     many_faces: bool = False,
+    relieved: bool = False,
 ) -> Calibration:
-    """With `many_faces`, the tails are known well enough to leave out a margin that is no use."""
+    """With `many_faces`, the tails are known well enough to leave out a margin that is no use.
+
+    `relieved` is for similarities that are cosines, whose mean tells how hard a room is.
+    """
     if not any(trial.is_clean and trial.own.any() for trial in trials):
         raise FacePerceptionError(
             "cannot calibrate: the detector finds no held-out person in two photos. "
@@ -61,8 +67,19 @@ def calibrate(
     # What no defect marks, such as glasses, raises every threshold.
     fitted = _raised(fitted, constant, max([0, *(_excess(fitted, case)[0] for case in cases)]))
     fitted = _raised(fitted, constant, caution)
+    fitted = _with_relief(fitted, rooms) if relieved else fitted
     knots, log_odds = _odds(fitted, [t for t in trials if t.is_clean and t.own.any()], rng)
     return replace(fitted, knots=knots, log_odds=log_odds)
+
+
+def _with_relief(fitted: Calibration, rooms: Sequence[Sequence[Trial]]) -> Calibration:
+    """As much as leaves each room its margin."""
+    means = np.array([min(t.similarities[t.stranger].mean() for t in room) for room in rooms])
+    level = means.max() - _UNDER_ROOM_LEVEL * fitted.spread
+    offered = RELIEF_SLOPE * (level - means) / fitted.spread
+    spare = np.array([max(-_excess(fitted, room).max() - _MARGIN, 0) for room in rooms])
+    most = spare[offered > spare].min(initial=_MOST_RELIEF)
+    return replace(fitted, room_level=np.array(level), most_relief=np.array(most))
 
 
 def _with_marks_raised(
@@ -97,7 +114,8 @@ def _grouped(trials: Sequence[Trial], key: Callable[[Trial], object]) -> list[li
 
 def _tail(calibration: Calibration, trials: Sequence[Trial]) -> Array:
     """The scores that each of _SHARES of the strangers reaches."""
-    return np.asarray(np.quantile(_scores(calibration, trials, False), 1 - np.array(_SHARES)))
+    scores = np.concatenate([trial_scores(calibration, t)[t.stranger] for t in trials])
+    return np.asarray(np.quantile(scores, 1 - np.array(_SHARES)))
 
 
 def _excess(calibration: Calibration, trials: Sequence[Trial]) -> Array:
@@ -114,12 +132,6 @@ def _raised(calibration: Calibration, terms: Array, score: float) -> Calibration
 def trial_scores(calibration: Calibration, trial: Trial) -> Array:
     scores = calibration.scores(trial.similarities.T, trial.people_terms, trial.face_terms.T)
     return scores.T
-
-
-def _scores(calibration: Calibration, trials: Sequence[Trial], own: bool) -> Array:
-    return np.concatenate(
-        [trial_scores(calibration, t)[t.own if own else t.stranger] for t in trials]
-    )
 
 
 def _origins(trials: Sequence[Trial]) -> Array:
@@ -171,12 +183,20 @@ def _origins(trials: Sequence[Trial]) -> Array:
     return np.asarray(unit * symmetric(best), np.float32)
 
 
+def _reliefs(calibration: Calibration, trial: Trial, rng: np.random.Generator) -> Array:
+    """For each face, in a gallery of the usual size."""
+    galleries = rng.permuted(trial.similarities, axis=1)[:, :_USUAL_GALLERY]
+    return np.array([[calibration.relief(similarities)] for similarities in galleries])
+
+
 def _odds(
     calibration: Calibration, trials: Sequence[Trial], rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """A logistic fit of a broken line, which bends where strangers become rare."""
-    own = rng.choice(_scores(calibration, trials, True), _OWN_PAIRS)
-    strangers = rng.choice(_scores(calibration, trials, False), _OWN_PAIRS * _STRANGERS_A_PERSON)
+    scored = [(t, trial_scores(calibration, t) + _reliefs(calibration, t, rng)) for t in trials]
+    own = rng.choice(np.concatenate([scores[t.own] for t, scores in scored]), _OWN_PAIRS)
+    strangers = np.concatenate([scores[t.stranger] for t, scores in scored])
+    strangers = rng.choice(strangers, _OWN_PAIRS * _STRANGERS_A_PERSON)
     bends, unit = np.quantile(strangers, _BENDS), strangers.std()
 
     def hinges(scores: Array) -> Array:

@@ -18,6 +18,7 @@ from face_perception.models import load_model, save_model
 from face_perception.recognition.calibration import Calibration
 from face_perception.recognition.catalog import METHODS, calibration_name
 from face_perception.recognition.methods.hog_bow import word_embedding
+from face_perception.recognition.methods.method import Cosine
 from face_perception.recognition.methods.portrait import portrait
 from face_perception.recognition.methods.sface import SFace
 from face_perception.runtime.batch import each
@@ -177,7 +178,8 @@ class Recipe:
             views = room_views(faces[::step], method, detector, count, rng)
             # An SVM learns the room from the others enrolled, so its worst case is one person.
             trials += room_trials(room, views, method, is_svm, rng)
-        return calibrate(trials, rng, _CAUTION.get(name, 0.0), many_faces=is_fast)
+        caution, relieved = _CAUTION.get(name, 0.0), isinstance(method, Cosine)
+        return calibrate(trials, rng, caution, many_faces=is_fast, relieved=relieved)
 
     def rooms(self) -> dict[str, list[TrainingFace]]:
         """Sets of held-out people who resemble each other: by room, by mask, by race or by age."""

@@ -23,7 +23,7 @@ class ByNumber:
         self.enrolled.append(embeddings.ravel().tolist())
         return embeddings
 
-    def matcher(self, templates):
+    def matcher(self, templates, is_gallery=False):
         return lambda face: np.array([30.0 * (face in own) for own in templates], np.float32)
 
     def confidence(self, scores):
