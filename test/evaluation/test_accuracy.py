@@ -4,11 +4,13 @@ After a change that is meant to move the figures, write that file again as docs/
 """
 
 import json
+import os
 import shutil
 
 import pytest
 
 import targets
+from face_perception.evaluation import protocols
 from face_perception.evaluation.files import write_report
 from face_perception.evaluation.protocols import Evaluation
 from face_perception.settings import RECOGNIZERS, Settings
@@ -19,13 +21,18 @@ pytestmark = pytest.mark.slow
 
 BASELINE = json.loads((ROOT / "test/baseline.json").read_text())
 RESULTS = ROOT / "evaluation/last_test"
+# CI has no time for the published recognizers' clear photos, which are far from the stranger limit.
+IS_SHORT = bool(os.environ.get("FACE_PERCEPTION_SHORT_ACCURACY"))
 
 
 @pytest.fixture(scope="module")
 def figures(data, sface):
     """They take minutes, so they are also kept for whoever must look into a failure."""
     use_one_core()
-    report = Evaluation(data, Settings(model=sface)).run(["pipeline", "recognizers"], seed=0)
+    with pytest.MonkeyPatch.context() as patch:
+        if IS_SHORT:
+            patch.setattr(protocols, "OF_A_PUBLISHED_RECOGNIZER", ("coverings", "video"))
+        report = Evaluation(data, Settings(model=sface)).run(["pipeline", "recognizers"], seed=0)
     shutil.rmtree(RESULTS, ignore_errors=True)
     RESULTS.mkdir(parents=True)
     write_report(report, RESULTS)
@@ -53,7 +60,8 @@ def test_at_most_one_stranger_in_a_hundred_is_named(figures, recognizer):
         if "strangers named %" in row
         and (name.rpartition(": ")[0] or Settings().recognizer) == recognizer
     }
-    assert len(own) >= 48  # 20 rows of clear photos, 23 of covered ones, and 5 of video
+    clear_rows = 0 if IS_SHORT and recognizer not in ("hog-bow", "sface") else 20
+    assert len(own) >= clear_rows + 23 + 5  # the others are of covered photos and of video
     assert targets.over_the_stranger_limit(own) == {}
 
 
