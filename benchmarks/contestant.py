@@ -1,4 +1,4 @@
-"""Times one contestant on the scenes that run.py wrote, in a process of its own. Prints JSON.
+"""One contestant, in a process of its own. It answers each line of JSON from side_by_side.py.
 
 Usage: python contestant.py NAME SCENES PEER_MODELS
 """
@@ -12,8 +12,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 from peers import PEERS, SFACE_FILE, Peer, YunetSface
-
-FRAMES_A_SECOND = 30
 
 # From a frame and its time stamp, to the box of each face.
 Process = Callable[[np.ndarray, float], list]
@@ -34,21 +32,16 @@ def ours(name: str, people: list, models: Path) -> Process:
     return lambda bgr, _: [face.box for face in pipeline.identify(bgr)]
 
 
-def timed(process: Process, paths: list[Path], start_s: float) -> dict:
-    process(cv2.imread(str(paths[0])), start_s - 100)  # a new frame size may cost once
+def timed(process: Process, frames: list[tuple[str, float]]) -> dict:
+    """Each frame is a file and a time stamp."""
     times_ms, boxes = [], []
-    for number, path in enumerate(paths):
-        bgr = cv2.imread(str(path))
+    for path, stamp_s in frames:
+        bgr = cv2.imread(path)
         began_s = time.perf_counter()
-        boxes.append(process(bgr, start_s + number / FRAMES_A_SECOND))
+        boxes.append(process(bgr, stamp_s))
         times_ms.append(1000 * (time.perf_counter() - began_s))
-    return {
-        "mean": np.mean(times_ms),
-        "p99": np.percentile(times_ms, 99),
-        "faces": np.mean([len(own) for own in boxes]),
-        "boxes": [[list(map(float, box)) for box in own] for own in boxes],
-        "memory_mb": peak_memory_mb(),
-    }
+    boxes = [[list(map(float, box)) for box in own] for own in boxes]
+    return {"times_ms": times_ms, "boxes": boxes, "memory_mb": peak_memory_mb()}
 
 
 def peak_memory_mb() -> float:
@@ -63,21 +56,17 @@ def main(name: str, scenes: Path, models: Path) -> None:
     peer: Peer | None = PEERS[name](models) if name in PEERS else None
     if peer:
         peer.enroll(people)
-    process, results = peer.process if peer else ours(name, people, models), {}
-    for place, scene in enumerate(json.loads((scenes / "scenes.json").read_text()), 1):
-        paths = sorted((scenes / scene["folder"]).iterdir())
-        paths = paths[: scene["frames"] or None]
-        unlike = paths[: scene.get("repeats_from")]
-        photos = unlike[:: len(unlike) // scene["photos"] or 1][: scene["photos"]]
-        if "track" in name and not scene["frames"]:
-            continue
-        notes = {}
-        if isinstance(peer, YunetSface):
-            our_boxes = json.loads((scenes / "ours.json").read_text())[scene["title"]]["boxes"]
-            notes["width"] = peer.fit([cv2.imread(str(path)) for path in photos], our_boxes)
-        times = timed(process, paths if "track" in name else photos, 1000.0 * place)
-        results[scene["title"]] = times | notes
-    print(json.dumps({"title": peer and peer.title, "scenes": results}))
+    process = peer.process if peer else ours(name, people, models)
+    print(json.dumps(peer and peer.title), flush=True)
+    for line in sys.stdin:
+        frames, boxes_to_find = json.loads(line)
+        if boxes_to_find is None:
+            answer = timed(process, frames)
+        elif isinstance(peer, YunetSface):
+            answer = {"width": peer.fit([cv2.imread(path) for path, _ in frames], boxes_to_find)}
+        else:
+            answer = {}
+        print(json.dumps(answer), flush=True)
 
 
 if __name__ == "__main__":
