@@ -193,10 +193,8 @@ def box_view(points: Points, side_px: int, face_widths: float = 1.0) -> Similari
 
 
 def eye_pair_box(eyes: Points) -> Array:
-    left, right = eyes[:2].tolist()
-    width = EYE_PAIR_WIDTH * math.dist(left, right)
-    centre = (left[0] + right[0]) / 2, (left[1] + right[1]) / 2
-    return centred_box(centre, width, width * EYE_PAIR_ASPECT)
+    width = EYE_PAIR_WIDTH * eye_distance(eyes)
+    return centred_box((eyes[0] + eyes[1]) / 2, width, width * EYE_PAIR_ASPECT)
 
 
 def clip_box(box: Array, image_shape: tuple[int, ...]) -> Box:
